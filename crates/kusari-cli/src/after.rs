@@ -6,11 +6,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kusari::draws::write_csv;
-use kusari::{Error, Fit, LikelihoodOptions, PredictOptions, Result, TableStyle};
+use kusari::{Error, Fit, LikelihoodOptions, PredictOptions, Result};
 use serde_json::{Map, json};
 
 use crate::folder::FitArgs;
 use crate::inputs::DataArgs;
+use crate::summary::SummaryArgs;
 use crate::{Status, output};
 
 #[derive(Args)]
@@ -43,22 +44,15 @@ pub struct Predict {
     /// Also write the predicted draws to this CSV file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// Print the summary as JSON
-    #[arg(long)]
-    json: bool,
-    /// Show the shortest 95% interval in place of the equal-tailed one
-    #[arg(long)]
-    hdi: bool,
-    /// Show every element of a long array
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    summary: SummaryArgs,
 }
 
 impl Predict {
     pub fn execute(self) -> Result<Status> {
         let (mut fit, data) = (self.fit.open()?, self.data.load()?);
         data.warnings().iter().for_each(|warning| output::remark(warning));
-        let Self { outcome: outcomes, expr: expressions, fresh, keep, seed, hdi, all, .. } = self;
+        let Self { outcome: outcomes, expr: expressions, fresh, keep, seed, summary, .. } = self;
         let prior = self.prior.then_some(self.draws.get());
         let added = fit.predict(&PredictOptions { outcomes, data, expressions, fresh, keep, prior, seed })?;
         if let (Some(path), Some(&group)) = (&self.csv, added.groups.last()) {
@@ -66,11 +60,10 @@ impl Predict {
         }
         let (mut text, mut groups) = (String::new(), Map::new());
         for &group in &added.groups {
-            if self.json {
+            if summary.json {
                 groups.insert(group.name().into(), json!(fit.group_summary(group)?)["variables"].take());
             } else {
-                text +=
-                    &format!("{}\n\n{}\n", group.name(), fit.group_table(group, TableStyle { hdi, all })?);
+                text += &format!("{}\n\n{}\n", group.name(), fit.group_table(group, summary.style())?);
             }
         }
         let mut notes = added.notes;
@@ -79,7 +72,7 @@ impl Predict {
         }
         text.extend(notes.iter().map(|note| format!("{note}\n")));
         groups.insert("notes".into(), json!(notes));
-        output::print(&if self.json { format!("{}\n", json!(groups)) } else { text })?;
+        output::print(&if summary.json { format!("{}\n", json!(groups)) } else { text })?;
         Ok(Status::Done)
     }
 }

@@ -7,8 +7,8 @@ use std::time::Instant;
 use clap::Args;
 use kusari::{Fit, Result, Session};
 
-use crate::output::SummaryArgs;
 use crate::progress::WorkArgs;
+use crate::summary::SummaryArgs;
 use crate::{Status, output};
 
 /// A saved run, cut again with no new sampling.

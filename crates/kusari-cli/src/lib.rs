@@ -17,6 +17,7 @@ mod progress;
 mod report;
 mod run;
 mod serve;
+mod summary;
 
 use std::ffi::OsString;
 
@@ -95,8 +96,13 @@ impl Command {
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
 pub fn main(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    // An older Windows console shows escape codes as text until it is asked to obey them.
+    anstyle_query::windows::enable_ansi_colors();
     let status = match Command::try_parse_from(jags::implied(args)) {
-        Ok(command) => command.execute().unwrap_or_else(|error| fail(&error)),
+        // Deeply nested models need more stack than the 1 MiB of a main thread on Windows.
+        Ok(command) => {
+            stacker::maybe_grow(6 << 20, 8 << 20, || command.execute()).unwrap_or_else(|error| fail(&error))
+        }
         Err(error) => {
             // With the pipe closed there is nobody left to tell.
             let _ = error.print();

@@ -9,8 +9,8 @@ use kusari::{Control, ErrorKind, Fit, Phase, Progress, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::Status;
-use crate::output::{self, SummaryArgs};
+use crate::summary::SummaryArgs;
+use crate::{Status, output};
 
 const BAR_WIDTH: usize = 24;
 const CLEAR_LINE: &str = "\r\x1b[K";

@@ -61,7 +61,7 @@ pub use table::{TableStyle, grouped};
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Runs the examples of the guide as tests.
+/// Runs the examples of the guide as tests. Packaging moves the guide, and cargo says where to.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Guide;
