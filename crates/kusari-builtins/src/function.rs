@@ -13,6 +13,7 @@ pub struct Function {
     /// As written in a call, and so the arity: `[x]` may be left out, and `...` stands for any number more.
     parameters: String,
     summary: String,
+    is_elementwise: bool,
     apply: Box<Apply>,
 }
 
@@ -24,7 +25,18 @@ impl Function {
         apply: impl Fn(&[Tensor]) -> Result<Tensor, String> + Send + Sync + 'static,
     ) -> Self {
         let (name, parameters, summary) = (name.into(), parameters.into(), summary.into());
-        Self { name, aliases: &[], parameters, summary, apply: Box::new(apply) }
+        Self { name, aliases: &[], parameters, summary, is_elementwise: false, apply: Box::new(apply) }
+    }
+
+    /// A function of matching elements of its arguments, with scalars recycled.
+    pub(crate) fn elementwise(
+        name: impl Into<String>,
+        parameters: impl Into<String>,
+        summary: impl Into<String>,
+        f: impl Fn(&[Expr]) -> Expr + Send + Sync + 'static,
+    ) -> Self {
+        let apply = move |args: &[Tensor]| Tensor::elementwise(args, &f);
+        Self { is_elementwise: true, ..Self::new(name, parameters, summary, apply) }
     }
 
     /// A function of each element of `x`.
@@ -33,12 +45,12 @@ impl Function {
         summary: &str,
         f: impl Fn(&Expr) -> Expr + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, "x", summary, move |args| Ok(args[0].map(&f)))
+        Self::elementwise(name, "x", summary, move |items| f(&items[0]))
     }
 
     /// A function of each pair of elements of `x` and `y`.
     pub(crate) fn binary(name: &str, summary: &str, f: fn(&Expr, &Expr) -> Expr) -> Self {
-        Self::new(name, "x, y", summary, move |args| Tensor::elementwise(args, |pair| f(&pair[0], &pair[1])))
+        Self::elementwise(name, "x, y", summary, move |pair| f(&pair[0], &pair[1]))
     }
 
     pub(crate) fn alias(self, aliases: &'static [&'static str]) -> Self {
@@ -64,8 +76,13 @@ impl Function {
     }
 
     /// One line for the reference.
-    pub fn summary(&self) -> String {
-        self.summary.clone()
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// Whether a long array can go through it whole, with a row for each element.
+    pub fn is_elementwise(&self) -> bool {
+        self.is_elementwise
     }
 
     pub fn accepts(&self, arguments: usize) -> bool {

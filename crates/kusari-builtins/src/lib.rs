@@ -25,7 +25,7 @@ pub use condition::Condition;
 pub use distribution::{About, Distribution, Kind as DistributionKind};
 pub use distributions::{distribution, distributions};
 pub use function::Function;
-pub use functions::{function, functions, inverse_link};
+pub use functions::{function, functions, inverse_link, product_shape};
 pub use law::{Bounds, Law};
 pub use sampler::Sampler;
 pub use support::Support;

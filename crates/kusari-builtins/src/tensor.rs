@@ -92,14 +92,14 @@ impl Tensor {
     }
 
     /// Drops the extents of 1.
-    pub(crate) fn squeeze(dims: &[usize]) -> Vec<usize> {
+    pub fn squeeze(dims: &[usize]) -> Vec<usize> {
         dims.iter().copied().filter(|&extent| extent != 1).collect()
     }
 
     /// The shape that arguments share, scalars aside.
-    pub(crate) fn common_dims(args: &[Tensor]) -> Result<Vec<usize>, String> {
-        let mut shapes = args.iter().filter(|arg| !arg.is_scalar()).map(|arg| &arg.dims);
-        let dims = shapes.next().cloned().unwrap_or_default();
+    pub fn common_dims<'a>(shapes: impl Iterator<Item = &'a [usize]>) -> Result<Vec<usize>, String> {
+        let mut shapes = shapes.filter(|dims| !dims.is_empty());
+        let dims = shapes.next().unwrap_or_default().to_vec();
         let Some(other) = shapes.find(|other| **other != dims) else { return Ok(dims) };
         let (first, second) = (Self::describe(&dims), Self::describe(other));
         Err(format!("the arguments must have one shape or be scalars, but they are {first} and {second}"))
@@ -112,7 +112,7 @@ impl Tensor {
 
     /// Applies `f` element by element.
     pub(crate) fn elementwise(args: &[Tensor], f: impl Fn(&[Expr]) -> Expr) -> Result<Self, String> {
-        let dims = Self::common_dims(args)?;
+        let dims = Self::common_dims(args.iter().map(|arg| arg.dims.as_slice()))?;
         let items = (0..dims.iter().product()).map(|i| f(&Self::across(args, i))).collect();
         Ok(Self { is_row: args.iter().any(|arg| arg.is_row), ..Self::new(dims, items) })
     }

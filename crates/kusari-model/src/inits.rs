@@ -11,7 +11,6 @@ impl Model {
     /// for the observed or computed elements of a partly unknown array are passed over.
     pub fn initial_values(&self, inits: &Dataset) -> Result<(Vec<f64>, Vec<Diagnostic>), Diagnostic> {
         let (mut values, mut warnings) = (vec![f64::NAN; self.slots()], Vec::new());
-        let long = |dims: &[usize]| dims.iter().copied().filter(|&extent| extent != 1).collect::<Vec<_>>();
         for (name, array) in inits.iter() {
             let mut families =
                 self.families.iter().filter(|family| self.variables[family.variable].name == name).peekable();
@@ -21,7 +20,8 @@ impl Model {
                 )));
                 continue;
             };
-            let (given, wanted) = (long(&array.dims), long(&self.variables[first.variable].dims));
+            let (given, wanted) =
+                (Tensor::squeeze(&array.dims), Tensor::squeeze(&self.variables[first.variable].dims));
             if given != wanted {
                 let (given, wanted) = (Tensor::describe(&given), Tensor::describe(&wanted));
                 return Err(Diagnostic::error(format!(

@@ -9,8 +9,9 @@ impl Distribution for Categorical {
         const { &About::new("dcat", &["weights"], "A category from 1, in proportion to the weights.") }
     }
 
-    fn value_dims(&self, args: &[Tensor]) -> Result<Vec<usize>, String> {
-        args[0].expect_vector("weights").map(|_| Vec::new())
+    /// As in JAGS, a table of weights is read as a vector.
+    fn value_dims(&self, _: &[Tensor]) -> Result<Vec<usize>, String> {
+        Ok(Vec::new())
     }
 
     fn support(&self, args: &[Tensor]) -> Support {

@@ -20,7 +20,7 @@ impl Distribution for Dirichlet {
     }
 
     fn value_dims(&self, args: &[Tensor]) -> Result<Vec<usize>, String> {
-        match args[0].expect_vector("concentrations")? {
+        match args[0].items.len() {
             1 => Err("the concentrations must be a vector of length 2 or more, not a scalar".into()),
             length => Ok(vec![length]),
         }

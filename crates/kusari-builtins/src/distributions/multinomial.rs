@@ -18,9 +18,8 @@ impl Distribution for Multinomial {
     }
 
     fn value_dims(&self, args: &[Tensor]) -> Result<Vec<usize>, String> {
-        args[0].expect_vector("weights")?;
         args[1].expect_scalar("size")?;
-        Ok(args[0].dims.clone())
+        Ok(Tensor::squeeze(&[args[0].items.len()]))
     }
 
     fn support(&self, args: &[Tensor]) -> Support {

@@ -57,7 +57,7 @@ impl Distribution for Observable {
                 args[0].expect_scalar("censored value").and(args[1].expect_vector("cuts").map(drop))?
             }
             Self::Round => args[0].expect_scalar("exact value").and(args[1].expect_scalar("digits"))?,
-            Self::ElementwiseSum => return Tensor::common_dims(args),
+            Self::ElementwiseSum => return Tensor::common_dims(args.iter().map(|arg| arg.dims.as_slice())),
             Self::Sum => {}
         }
         Ok(Vec::new())

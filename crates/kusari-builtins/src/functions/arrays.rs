@@ -23,8 +23,8 @@ pub(super) fn all() -> Vec<Function> {
             inner_product(&args[0], &args[1])
         })
         .alias(&["inprod2"]),
-        Function::new("dsum", "x, ...", "The sum of the arguments, element by element.", |args| {
-            Tensor::elementwise(args, |items| items.iter().cloned().sum())
+        Function::elementwise("dsum", "x, ...", "The sum of the arguments, element by element.", |items| {
+            items.iter().cloned().sum()
         }),
         Function::new("c", "x, ...", "All elements as one vector.", |args| {
             Ok(Tensor::vector(Tensor::flatten(args)))

@@ -11,7 +11,7 @@ pub(super) fn all() -> Vec<Function> {
         Function::new(
             "%*%",
             "x, y",
-            "Matrix product. A vector is a row on the left and a column on the right.",
+            "Matrix product. Of two vectors, `x %*% y` is the inner product and `x %*% t(y)` the outer.",
             |args| product(&args[0], &args[1]),
         ),
         Function::new("t", "x", "Transpose.", |args| transpose(&args[0])),
@@ -36,28 +36,29 @@ fn transpose(x: &Tensor) -> Result<Tensor, String> {
     }
 }
 
-fn product(x: &Tensor, y: &Tensor) -> Result<Tensor, String> {
-    let (rows, inner, columns) = match (&x.dims[..], &y.dims[..]) {
-        ([_], [_]) if y.is_row => {
-            return Err(
-                "a vector times a transposed vector is ambiguous: use inprod, or a loop for an outer product"
-                    .into(),
-            );
-        }
-        ([], []) => (1, 1, 1),
-        ([], &[columns]) => (1, 1, columns),
-        (&[rows], []) => (rows, 1, 1),
-        (&[left], &[right]) if left == right => (1, left, 1),
-        (&[left], &[right, columns]) if left == right => (1, left, columns),
-        (&[rows, left], &[right]) if left == right => (rows, left, 1),
-        (&[rows, left], &[right, columns]) if left == right => (rows, left, columns),
-        (left, right) => {
+/// The rows of a matrix product, the length of its sums and its columns. Each factor is its dims, and whether it
+/// came from `t`.
+pub fn product_shape(left: (&[usize], bool), right: (&[usize], bool)) -> Result<[usize; 3], String> {
+    Ok(match (left, right) {
+        (([], _), ([], _)) => [1, 1, 1],
+        (([], _), (&[columns], _)) => [1, 1, columns],
+        ((&[rows], _), ([], _)) => [rows, 1, 1],
+        ((&[rows], false), (&[columns], true)) => [rows, 1, columns],
+        ((&[inner], _), (&[depth], false)) if inner == depth => [1, inner, 1],
+        ((&[inner], _), (&[depth, columns], _)) if inner == depth => [1, inner, columns],
+        ((&[rows, inner], _), (&[depth], _)) if inner == depth => [rows, inner, 1],
+        ((&[rows, inner], _), (&[depth, columns], _)) if inner == depth => [rows, inner, columns],
+        ((left, _), (right, _)) => {
             let (left, right) = (Tensor::describe(left), Tensor::describe(right));
             return Err(format!(
                 "the left side needs a column for each row of the right, but they are {left} and {right}"
             ));
         }
-    };
+    })
+}
+
+fn product(x: &Tensor, y: &Tensor) -> Result<Tensor, String> {
+    let [rows, inner, columns] = product_shape((&x.dims, x.is_row), (&y.dims, y.is_row))?;
     if x.items.len().saturating_mul(columns) > MOST_ELEMENTS {
         return Err(format!(
             "the product takes more than {MOST_ELEMENTS} multiplications; use inprod in a loop"

@@ -11,6 +11,7 @@ pub(crate) mod steps;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+pub use self::matrices::product_shape;
 use crate::Function;
 
 /// The most elements that one call may make, or multiply together.

@@ -15,8 +15,8 @@ pub(super) fn all() -> Vec<Function> {
     };
     let families = distributions().iter().filter(|family| has_density(family.about()));
     let incomplete_gamma = distribution("dgamma").map(|gamma| {
-        Function::new("gammap", "shape, x", "`pgamma(x, shape, 1)`.", move |args| {
-            Tensor::elementwise(args, |items| cdf(gamma, &[items[1].clone(), items[0].clone(), 1.0.into()]))
+        Function::elementwise("gammap", "shape, x", "`pgamma(x, shape, 1)`.", move |items| {
+            cdf(gamma, &[items[1].clone(), items[0].clone(), 1.0.into()])
         })
     });
     incomplete_gamma.into_iter().chain(families.flat_map(|family| functions_of(*family))).collect()
@@ -40,8 +40,7 @@ fn functions_of(family: &'static dyn Distribution) -> Vec<Function> {
         )];
     }
     let elementwise = |prefix, first, what, f: fn(&'static dyn Distribution, &[Expr]) -> Expr| {
-        let apply = move |args: &[Tensor]| Tensor::elementwise(args, |items| f(family, items));
-        Function::new(name(prefix), parameters(first), summary(what), apply)
+        Function::elementwise(name(prefix), parameters(first), summary(what), move |items| f(family, items))
     };
     vec![
         elementwise("logdensity.", "x", "log density", scalar_ln_density),

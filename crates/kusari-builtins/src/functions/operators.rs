@@ -2,14 +2,14 @@
 
 use kusari_expr::{Expr, Range};
 
+use crate::Function;
 use crate::condition::only_if;
-use crate::{Function, Tensor};
 
 pub(super) fn all() -> Vec<Function> {
     vec![
         Function::binary("+", "Sum.", |x, y| x + y),
-        Function::new("-", "[x], y", "Difference, or the negative of `y`.", |args| {
-            Tensor::elementwise(args, |items| if let [x, y] = items { x - y } else { -&items[0] })
+        Function::elementwise("-", "[x], y", "Difference, or the negative of `y`.", |items| {
+            if let [x, y] = items { x - y } else { -&items[0] }
         }),
         Function::binary("*", "Product. A zero factor gives 0, even beside an infinite one.", |x, y| x * y),
         Function::binary("/", "Quotient.", |x, y| x / y),

@@ -16,16 +16,22 @@ pub(super) fn all() -> Vec<Function> {
                 (x - y).abs().lt(16.0 * f64::EPSILON)
             }
         }),
-        Function::new("ifelse", "test, x, y", "`x` where `test` is not 0, and `y` elsewhere.", |args| {
-            Tensor::elementwise(args, |items| items[0].select(&items[1], &items[2]))
-        }),
+        Function::elementwise(
+            "ifelse",
+            "test, x, y",
+            "`x` where `test` is not 0, and `y` elsewhere.",
+            |items| items[0].select(&items[1], &items[2]),
+        ),
         Function::unary("round", "The nearest whole number; halves go up.", round),
         Function::unary("trunc", "Rounds towards 0.", |x| x.lt(0.0).select(ceiling(x), x.floor())),
         Function::unary("floor", "Rounds down.", Expr::floor),
         Function::unary("ceiling", "Rounds up.", ceiling),
-        Function::new("dround", "x, digits", "Rounds to so many decimals; halves go to even.", |args| {
-            Tensor::elementwise(args, |items| round_to(&items[0], &items[1]))
-        }),
+        Function::elementwise(
+            "dround",
+            "x, digits",
+            "Rounds to so many decimals; halves go to even.",
+            |items| round_to(&items[0], &items[1]),
+        ),
         Function::new(
             "dinterval",
             "x, cuts",

@@ -46,7 +46,6 @@ fn any_arguments_give_a_result_or_a_message() {
 fn messages_name_the_fault() {
     let of_law = |name, args| law(name, tensors(&args, known)).value_dims().unwrap_err();
     let of_function = |name, args| function(name).unwrap().apply(&tensors(&args, known)).unwrap_err();
-    let pair = vector(&[1.0, 2.0]);
     let messages = [
         (of_law("dnorm", json!([[1, 2], 1])), "the mean must be a scalar, not a vector of length 2"),
         (
@@ -62,7 +61,7 @@ fn messages_name_the_fault() {
             "the neighbour counts sum to 3, but 2 neighbours are listed",
         ),
         (
-            truncated(&law("ddirch", vec![pair.clone()]), 0.0, 1.0).value_dims().unwrap_err(),
+            truncated(&law("ddirch", vec![vector(&[1.0, 2.0])]), 0.0, 1.0).value_dims().unwrap_err(),
             "ddirch cannot have bounds",
         ),
         (
@@ -71,7 +70,7 @@ fn messages_name_the_fault() {
         ),
         (of_function("rep", json!([1, 1e12])), "from 1 to 10000000 elements"),
         (of_function("ranked", json!([[1, 2], 3])), "from 1 to 2, not 3"),
-        (function("%*%").unwrap().apply(&[pair.clone(), call("t", &[pair])]).unwrap_err(), "ambiguous"),
+        (of_function("%*%", json!([[1, 2], [1, 2, 3]])), "a column for each row of the right"),
     ];
     for (message, expected) in messages {
         assert!(message.contains(expected), "{message}");

@@ -14,34 +14,12 @@ use super::scope::Scope;
 use crate::item::{as_reference, names};
 use crate::lookup;
 
-/// With the operators, these keep a long argument whole. Any other function works too, on its elements.
-const ELEMENTWISE: &[&str] = &[
-    "abs", "ceiling", "cloglog", "cos", "equals", "exp", "floor", "icloglog", "ifelse", "ilogit", "log",
-    "logfact", "loggam", "logit", "phi", "pow", "probit", "round", "sin", "sqrt", "step", "tan", "tanh",
-    "trunc",
-];
-
-fn is_elementwise(function: &Function) -> bool {
-    let name = function.name();
-    ELEMENTWISE.contains(&name) || !name.starts_with(char::is_alphabetic) && name != "%*%"
-}
-
 fn misfit(scope: &Scope, function: &Function, why: &str, args: &[(Span, Vec<usize>)], span: Span) -> Stop {
     scope.locate(faults::shapes(function.name(), why, args, span), 0).into()
 }
 
 fn shapes(args: &[Array]) -> Vec<(Span, Vec<usize>)> {
     args.iter().map(|arg| (arg.span, arg.dims.clone())).collect()
-}
-
-/// The rows and columns of a factor.
-fn as_matrix(dims: &[usize], is_row: bool) -> Option<[usize; 2]> {
-    match *dims {
-        [] => Some([1, 1]),
-        [len] => Some(if is_row { [1, len] } else { [len, 1] }),
-        [rows, columns] => Some([rows, columns]),
-        _ => None,
-    }
 }
 
 impl<'a> Block<'a> {
@@ -66,7 +44,7 @@ impl<'a> Block<'a> {
             // `c(1:(i-1), (i+1):N)` leaves out `i`, even at either end.
             let can_go =
                 matches!(function.name(), "c" | "sum") && (!args.is_empty() || position + 1 < written.len());
-            if !(can_go && self.is_empty_range(scope, arg)?) {
+            if !(can_go && self.is_empty(scope, arg)?) {
                 args.push(self.array(scope, arg)?);
             }
         }
@@ -84,7 +62,7 @@ impl<'a> Block<'a> {
             return Err(Stop::Split((0..scope.rows as u32).collect()));
         }
         if args.iter().any(Array::is_long)
-            && !is_elementwise(function)
+            && !function.is_elementwise()
             && (is_plain() || !is_per_row())
             && args.iter().all(Array::is_shared)
             && let Some(reduced) = self.reduce(scope, function, &args)?
@@ -121,13 +99,9 @@ impl<'a> Block<'a> {
             }
             "interp.lin" => self.budget.spend(args[0].len(), args[1].len() * EXPRESSION, span)?,
             "%*%" => return self.product(scope, function, args, span),
-            _ if is_elementwise(function) => {
-                let mut arrays = args.iter().map(|arg| &arg.dims).filter(|dims| !dims.is_empty());
-                let dims = arrays.next().cloned().unwrap_or_default();
-                if arrays.any(|other| *other != dims) {
-                    let why = "the arguments must have one shape or be scalars";
-                    return Err(misfit(scope, function, why, &shapes(&args), span));
-                }
+            _ if function.is_elementwise() => {
+                let dims = Tensor::common_dims(args.iter().map(|arg| arg.dims.as_slice()))
+                    .map_err(|why| misfit(scope, function, &why, &shapes(&args), span))?;
                 let is_row = args.iter().any(|arg| arg.is_row);
                 return Ok(Array { is_row, ..Array::new(dims, span, Form::Elementwise(function, args)) });
             }
@@ -148,10 +122,8 @@ impl<'a> Block<'a> {
         args: Vec<Array<'a>>,
         span: Span,
     ) -> Result<Array<'a>, Stop> {
-        let Some((height, inner, width)) = product_shape(&args[0], &args[1]) else {
-            let why = "the left side needs a column for each row of the right";
-            return Err(misfit(scope, function, why, &shapes(&args), span));
-        };
+        let [height, inner, width] = product_shape(&args[0], &args[1])
+            .map_err(|why| misfit(scope, function, &why, &shapes(&args), span))?;
         let mut factors = Vec::new();
         for (factor, uses) in args.into_iter().zip([width, height]) {
             // An inner product whose entries are used many times is computed once.
@@ -198,10 +170,10 @@ impl<'a> Block<'a> {
                 self.dot(scope, [left, right], len, |k| [k, k])?
             }
             ("%*%", [left, right]) => {
-                let is_deep = |&(height, inner, width): &(usize, usize, usize)| {
+                let is_deep = |&[height, inner, width]: &[usize; 3]| {
                     height * width <= SHORT && inner > SHORT * height * width
                 };
-                let Some((height, inner, width)) = product_shape(left, right).filter(is_deep) else {
+                let Some([height, inner, width]) = product_shape(left, right).ok().filter(is_deep) else {
                     return Ok(None);
                 };
                 let entry = |at: usize| {
@@ -218,10 +190,6 @@ impl<'a> Block<'a> {
     }
 }
 
-/// The rows of a product, the length of its sums and its columns, if the factors fit.
-fn product_shape(left: &Array, right: &Array) -> Option<(usize, usize, usize)> {
-    let [height, inner] = as_matrix(&left.dims, !right.dims.is_empty())?;
-    let [depth, width] =
-        as_matrix(&right.dims, left.dims.is_empty() || left.dims.len() == 1 && right.is_row)?;
-    (inner == depth).then_some((height, inner, width))
+fn product_shape(left: &Array, right: &Array) -> Result<[usize; 3], String> {
+    kusari_builtins::product_shape((&left.dims, left.is_row), (&right.dims, right.is_row))
 }

@@ -102,12 +102,8 @@ impl<'a> Block<'a> {
                 .help("give each array an index, and define the nodes one at a time in a `for` loop");
             return Err(scope.locate(fault, 0).into());
         }
-        let mut args: Vec<Tensor> =
+        let args: Vec<Tensor> =
             arrays.into_iter().map(|array| self.write_out(scope, array)).collect::<Result<_, _>>()?;
-        // JAGS reads a table of weights as a vector.
-        if distribution.about().name == "dcat" && args[0].dims.len() > 1 {
-            args[0].dims = vec![args[0].items.len()];
-        }
         let mut end = |written: &'a Option<ast::Expr>, none: f64| match written {
             Some(written) => self.scalar(scope, written),
             None => Ok(none.into()),
@@ -215,7 +211,7 @@ impl<'a> Definer<'_, 'a> {
             self.claim(item, target)?;
         }
         let nodes = self.block.nodes(target, rows)?;
-        let left: Vec<usize> = nodes.extents.iter().copied().filter(|&extent| extent != 1).collect();
+        let left = Tensor::squeeze(&nodes.extents);
         if left != dims {
             return Err(scope
                 .locate(faults::sides_differ(self.block.items[item].relation, &left, dims), 0)

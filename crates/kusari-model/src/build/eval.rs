@@ -56,10 +56,24 @@ impl<'a> Block<'a> {
         Ok(self.write_out(scope, array)?.first().clone())
     }
 
-    /// Whether the expression is a range with no elements.
-    pub(super) fn is_empty_range(&mut self, scope: &Scope<'a>, expr: &'a ast::Expr) -> Result<bool, Stop> {
-        let ExprKind::Range(from, to) = &expr.kind else { return Ok(false) };
-        let is_empty = self.scalar(scope, from)?.gt(self.scalar(scope, to)? + 0.5);
+    /// Whether the expression is a vector with no elements, which only a loop, `c` and `sum` can take.
+    pub(super) fn is_empty(&mut self, scope: &Scope<'a>, expr: &'a ast::Expr) -> Result<bool, Stop> {
+        let is_empty = match &expr.kind {
+            ExprKind::Range(from, to) => self.scalar(scope, from)?.gt(self.scalar(scope, to)? + 0.5),
+            ExprKind::Call { name, args } => match (name.text.as_str(), args.as_slice()) {
+                ("rep", [_, times]) => {
+                    let times = self.array(scope, times)?;
+                    self.write_out(scope, times)?.map(Expr::abs).sum().is_zero()
+                }
+                ("c", [_, ..]) => {
+                    return args
+                        .iter()
+                        .try_fold(true, |so_far, arg| Ok(so_far && self.is_empty(scope, arg)?));
+                }
+                _ => return Ok(false),
+            },
+            _ => return Ok(false),
+        };
         Ok(is_empty.is_known() && common_count(&is_empty)? == 1)
     }
 

@@ -75,14 +75,19 @@ impl<'a> Block<'a> {
         Ok(Vectors { len, values })
     }
 
-    /// The vectors that data give an expression, for each set of rows on which they have one length.
+    /// The vectors that data give an expression, for each set of rows on which they have one length. If they
+    /// may be empty, the rows on which they are belong to no set.
     pub(super) fn fixed_vectors(
         &mut self,
         scope: &Scope<'a>,
         written: &'a ast::Expr,
+        may_be_empty: bool,
     ) -> Result<Vec<(Index, Vectors)>, Diagnostic> {
         let mut pieces = Vec::new();
         let waiting = scope.piecewise(Index::consecutive(0, scope.rows), |piece, rows| {
+            if may_be_empty && self.is_empty(piece, written)? {
+                return Ok(());
+            }
             let array = self.array(piece, written)?;
             pieces.push((rows.clone(), self.vectors(piece, array, written)?));
             Ok(())
@@ -99,7 +104,7 @@ impl<'a> Block<'a> {
         scope: &Scope<'a>,
         written: &'a ast::Expr,
     ) -> Result<Expr, Diagnostic> {
-        let pieces = self.fixed_vectors(scope, written)?;
+        let pieces = self.fixed_vectors(scope, written, false)?;
         match pieces.iter().find(|(_, vectors)| vectors.len != 1) {
             Some((_, vectors)) => Err(faults::not_scalar(written.span, &[vectors.len])),
             None => Ok(column(&pieces, scope.rows, |vector| vector[0])),

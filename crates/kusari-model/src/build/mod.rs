@@ -13,12 +13,14 @@ mod faults;
 mod fixed;
 mod indices;
 mod limits;
+mod observations;
 mod ranges;
 mod recurrence;
 mod reference;
 mod scope;
 mod target;
 mod trace;
+mod unused;
 mod validate;
 
 use kusari_data::Dataset;
@@ -40,7 +42,7 @@ pub(crate) fn build(program: &ast::Program, data: &Dataset, seed: u64) -> Result
     let items = constants.take_out_of(Item::flatten(&program.model))?;
     let mut model =
         with_recursions_solved(&constants, &items).unwrap_or_else(|| unrolled(&constants, &items))?;
-    model.warnings = validate::unused_data(&model, program, data)?;
+    model.warnings.extend(unused::check(&model, program, data)?);
     Ok(model)
 }
 

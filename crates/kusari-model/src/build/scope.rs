@@ -151,7 +151,7 @@ impl<'a> Block<'a> {
             check_iterations(runs.iter().map(|(_, len)| len).sum(), nest.over.span)?;
             return Ok(outer.along(nest, &runs, 1));
         }
-        let pieces = self.fixed_vectors(outer, &nest.over)?;
+        let pieces = self.fixed_vectors(outer, &nest.over, true)?;
         let mut vectors: Vec<&[f64]> = vec![&[]; outer.rows];
         for (ids, piece) in &pieces {
             ids.iter().enumerate().for_each(|(row, &id)| vectors[id as usize] = piece.row(row));

@@ -1,5 +1,6 @@
 //! The left sides: how large each array is, and which elements each row defines.
 
+use kusari_builtins::Tensor;
 use kusari_expr::{Expr, Index};
 use kusari_syntax::Diagnostic;
 use kusari_syntax::ast::{self, Declaration, ExprKind};
@@ -123,7 +124,7 @@ impl<'a> Block<'a> {
         let (first, last) = match &index.kind {
             ExprKind::Range(from, to) => (self.fixed_whole(scope, from)?, self.fixed_whole(scope, to)?),
             _ => {
-                let pieces = self.fixed_vectors(scope, index)?;
+                let pieces = self.fixed_vectors(scope, index, false)?;
                 let mut vectors = pieces.iter().flat_map(|(_, vectors)| vectors.values.chunks(vectors.len));
                 if vectors.any(|vector| vector.windows(2).any(|pair| pair[1] != pair[0] + 1.0)) {
                     return Err(faults::scattered_left_side(index.span));
@@ -166,10 +167,8 @@ impl<'a> Block<'a> {
         for Declaration { name, dims } in sized {
             let extent = |dim| Ok(self.fixed_whole(&Scope::top(), dim)?.known_at(0).unwrap_or(0.0) as usize);
             let dims: Vec<usize> = dims.iter().map(extent).collect::<Result<_, Diagnostic>>()?;
-            let long =
-                |dims: &[usize]| dims.iter().copied().filter(|&extent| extent != 1).collect::<Vec<_>>();
             match self.constants.get(&name.text) {
-                Some(given) if long(&given.dims) != long(&dims) => {
+                Some(given) if Tensor::squeeze(&given.dims) != Tensor::squeeze(&dims) => {
                     return Err(faults::declared_otherwise(name, &given.dims, &dims));
                 }
                 Some(_) => {}

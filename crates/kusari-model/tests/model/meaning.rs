@@ -32,6 +32,10 @@ fn as_in_jags() {
         ("for (v in 1:2) { out[v] <- length(v) }", &[4.0, 4.0]),
         ("for (k in 3:1) { z[k] <- nothing[k] } out <- 1", &[1.0]),
         ("for (k in 1:3) { out[k] <- sum(v[c(1:(k-1), (k+1):3)]) }", &[50.0, 40.0, 30.0]),
+        ("for (k in 1:2) { out[k,1:2] <- c(rep(0, k-1), 7, rep(0, 2-k)) }", &[7.0, 0.0, 0.0, 7.0]),
+        ("for (k in 1:2) { for (j in c(1:(k-1), (k+1):2)) { out[k,j] <- v[j] } }", &[10.0, 20.0]),
+        ("for (k in 1:2) { for (j in c(k:0, rep(1, k-1))) { out[k] <- v[j] } }", &[10.0]),
+        ("z[1:6] ~ ddirch(A); w[1:6] ~ dmulti(A, 2); k ~ dcat(A); out <- length(w)", &[6.0]),
         ("for (k in 1:3) { out[k,1:n[k]] <- rep(k, n[k]) }", &[1.0, 2.0, 3.0, 2.0, 3.0, 2.0]),
         ("z[1] <- 1; for (k in 2:60) { z[k] <- z[k-1] + 1 } out <- sum(v[1:z[3]])", &[60.0]),
         ("for (j in 1:3) { k[j] ~ dbin(0.5, n[j]) } z <- A[k[1] + 1, 1]; out <- 1", &[1.0]),
@@ -47,6 +51,8 @@ fn beyond_jags() {
         ("for (k in 1:3) { out[k] <- 2 * n[k]; out[k] ~ dnorm(u, 1) } u ~ dnorm(0, 1)", &[2.0, 6.0, 4.0]),
         ("for (k in 1:2) { out[k] <- 0; out[k] ~ dpois(u) } u ~ dexp(1)", &[0.0, 0.0]),
         ("平均 <- mean(v); out <- c(平均 %% 7, floor(-0.5), ceiling(0.5), !0)", &[4.0, -1.0, 1.0, 1.0]),
+        ("out <- A[,1] %*% t(n)", &[1.0, 2.0, 3.0, 6.0, 2.0, 4.0]),
+        ("z <- 1:40 %*% t(1:40); out <- c(z[3,40], t(n) %*% n)", &[120.0, 14.0]),
         ("out <- c(rank(v, 3), ranked(n, 3))", &[3.0, 3.0]),
     ]);
 }
@@ -64,4 +70,31 @@ fn observing_a_computed_node_hides_no_double_definition() {
         let message = try_build(text, &json(DATA)).err().expect(text).message;
         assert!(message.ends_with("is defined twice"), "{text}: {message}");
     }
+}
+
+/// The log density of a model that has no unknowns.
+fn ln_density(text: &str) -> f64 {
+    let plates = build(text, &json(DATA)).plates;
+    plates.iter().map(|plate| plate.ln_density().total(plate.rows).as_constant().unwrap()).sum()
+}
+
+#[test]
+fn a_count_may_miss_its_whole_number_by_rounding_only() {
+    let of_count = |count| format!("data {{ r <- {count} }} model {{ r ~ dbin(0.1, 100) }}");
+    assert_ne!(0.07 * 100.0, 7.0);
+    assert_eq!(ln_density(&of_count("0.07 * 100")), ln_density(&of_count("7")));
+    assert!(try_build(&of_count("7.001"), &json(DATA)).is_err());
+}
+
+#[test]
+fn only_an_uncensored_value_may_disagree_with_its_cut() {
+    let censored = |flag, time| format!("data {{ c <- {flag} }} model {{ c ~ dinterval({time}, 5) }}");
+    assert_eq!(ln_density(&censored(0, 9)), 0.0);
+    assert!(try_build(&censored(1, 2), &json(DATA)).is_err());
+}
+
+#[test]
+fn rounded_proportions_are_refused() {
+    let text = "data { p <- c(0.2, 0.3, 0.49) } model { p ~ ddirch(n) }";
+    assert!(try_build(text, &json(DATA)).err().unwrap().message.ends_with("must sum to 1"));
 }

@@ -96,7 +96,8 @@ fn limits() {
 
 #[test]
 fn warnings() {
-    let text = "for (i in 1:2) { y[i] ~ dnorm(0, 1) }";
+    let text = "data { over <- 0 }\nmodel {\nfor (i in 1:2) { y[i] ~ dnorm(Depth, 1) }\nDepth ~ dexp(1)
+over ~ dinterval(y[1], 0)\n}";
     let model = build(text, &json(DATA));
     let rendered: Vec<_> =
         model.warnings.iter().map(|warning| warning.render(&source(text), false)).collect();

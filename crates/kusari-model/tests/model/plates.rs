@@ -34,9 +34,10 @@ fn spellings_of_a_linear_predictor_give_one_plate() {
 }
 
 #[test]
-fn long_sums_and_linear_recursions_do_not_grow_with_their_rows() {
+fn long_sums_vectors_and_linear_recursions_do_not_grow_with_their_rows() {
     for relations in [
         "s <- sum(pow(y[] - a * x[], 2)) + inprod(x, exp(a * y)) + sd(a * x); hit[1] ~ dpois(s * s)",
+        "m <- pnorm(asin(share) * a, 0, 1); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
         "h[1] <- a; for (t in 2:N) { h[t] <- a * h[t-1] + x[t]; y[t] ~ dnorm(h[t], 1) }",
     ] {
         let size = |rows| {
