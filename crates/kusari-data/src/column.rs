@@ -1,5 +1,7 @@
 //! A column of text cells to numbers, or to indices with labels.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Result, quote};
@@ -15,42 +17,47 @@ const MISSING_CODES: [f64; 2] = [-999.0, -9999.0];
 
 pub(crate) struct Column<'a> {
     pub name: &'a str,
-    pub cells: &'a [&'a str],
+    pub len: usize,
+    /// Each cell, trimmed.
+    pub cells: &'a dyn Fn(usize) -> &'a str,
     /// The line of each cell, where the cells come from a table.
-    pub lines: Option<&'a [usize]>,
+    pub lines: Option<&'a dyn Fn(usize) -> usize>,
     pub decimal_comma: bool,
 }
 
 impl<'a> Column<'a> {
-    pub fn new(name: &'a str, cells: &'a [&'a str]) -> Self {
-        Column { name, cells, lines: None, decimal_comma: false }
-    }
-
     /// The column as a vector. Warnings go to `data`.
     pub fn read(&self, data: &mut Dataset) -> Result<Array> {
-        let numbers: Vec<Option<f64>> = self.cells.iter().map(|cell| self.number(trim(cell))).collect();
-        let unread = || (0..numbers.len()).filter(|&row| numbers[row].is_none());
-        let is_word = |&row: &usize| !MISSING_NUMBER.iter().any(|m| m.eq_ignore_ascii_case(self.cell(row)));
-        let Some(word) = unread().find(is_word) else {
-            if let Some(row) = unread().next() {
-                data.warn(format!("{} is read as a missing value", self.describe(row)));
-            }
-            if let Some(row) = numbers.iter().position(|n| n.is_some_and(|n| MISSING_CODES.contains(&n))) {
-                data.warn(format!(
-                    "{} is read as a number; write NA if it means missing",
-                    self.describe(row)
-                ));
-            }
-            return Ok(Array::vector(numbers.iter().map(|number| number.unwrap_or(f64::NAN)).collect()));
-        };
+        let (mut numbers, mut first_doubt) = (Vec::with_capacity(self.len), None);
+        for row in 0..self.len {
+            let cell = self.cell(row);
+            numbers.push(match self.number(cell) {
+                Some(number) => number,
+                None if MISSING_NUMBER.iter().any(|word| word.eq_ignore_ascii_case(cell)) => {
+                    first_doubt.get_or_insert(row);
+                    f64::NAN
+                }
+                None => return self.read_words(row, data),
+            });
+        }
+        if let Some(row) = first_doubt {
+            data.warn(format!("{} is read as a missing value", self.describe(row)));
+        }
+        if let Some(row) = numbers.iter().position(|number| MISSING_CODES.contains(number)) {
+            data.warn(format!("{} is read as a number; write NA if it means missing", self.describe(row)));
+        }
+        Ok(Array::vector(numbers))
+    }
+
+    /// Reads a column whose first cell that is no number is in the row `word`.
+    fn read_words(&self, word: usize, data: &mut Dataset) -> Result<Array> {
         if is_dressed_number(self.cell(word)) {
             let fix = "write it with no thousands separator, currency, `%`, `<` or `>`, as in 1234.5";
             return Err(self.error(word, "is not a plain number", fix));
         }
         // `Inf` and `true` can be words as well as numbers.
-        let is_figure =
-            |&row: &usize| numbers[row].is_some() && self.cell(row).bytes().any(|b| b.is_ascii_digit());
-        if let Some(figure) = (0..numbers.len()).find(is_figure) {
+        let is_figure = |cell: &str| cell.bytes().any(|b| b.is_ascii_digit()) && self.number(cell).is_some();
+        if let Some(figure) = (0..self.len).find(|&row| is_figure(self.cell(row))) {
             return Err(self.error(
                 word,
                 &format!("is not a number, but {} {} is", quote(self.cell(figure)), self.place(figure)),
@@ -73,17 +80,18 @@ impl<'a> Column<'a> {
             "FALSE" | "False" | "false" => Some(0.0),
             _ if self.decimal_comma && cell.contains('.') => None,
             _ if self.decimal_comma => plain(cell).replace(',', ".").parse().ok(),
+            _ if cell.is_ascii() => None,
             _ => plain(cell).parse().ok(),
         }
     }
 
     pub fn cell(&self, row: usize) -> &'a str {
-        trim(self.cells[row])
+        (self.cells)(row)
     }
 
     pub fn place(&self, row: usize) -> String {
         match self.lines {
-            Some(lines) => format!("on line {}", lines[row]),
+            Some(lines) => format!("on line {}", lines(row)),
             None => format!("at position {}", row + 1),
         }
     }
@@ -96,29 +104,42 @@ impl<'a> Column<'a> {
         match self.lines {
             Some(lines) => {
                 let message = format!("{} in column {} {fault}", quote(self.cell(row)), quote(self.name));
-                DataError::new(message, fix).on_line(lines[row])
+                DataError::new(message, fix).on_line(lines(row))
             }
             None => DataError::new(format!("{} {fault}", self.describe(row)), fix),
         }
     }
 }
 
-/// Reads `numbers` as a column, with `strings` in place of some of them.
+/// Reads cells that come from no table.
+pub(crate) fn read_cells(name: &str, cells: &[&str], data: &mut Dataset) -> Result<Array> {
+    Column { name, len: cells.len(), cells: &|row| trim(cells[row]), lines: None, decimal_comma: false }
+        .read(data)
+}
+
+/// Reads `numbers` as a column, with `strings`, in ascending positions, in place of some of them.
 pub(crate) fn read_mixed(
     name: &str,
     numbers: &[f64],
     strings: &[(usize, String)],
     data: &mut Dataset,
 ) -> Result<Array> {
-    let spelt: Vec<String> = numbers.iter().map(f64::to_string).collect();
-    let mut cells: Vec<&str> = spelt.iter().map(String::as_str).collect();
-    strings.iter().for_each(|(position, text)| cells[*position] = text);
-    Column::new(name, &cells).read(data)
+    let mut strings = strings.iter().peekable();
+    let spell = |(position, number): (usize, &f64)| match strings.next_if(|(at, _)| *at == position) {
+        Some((_, text)) => Cow::Borrowed(text.as_str()),
+        None => Cow::Owned(number.to_string()),
+    };
+    let spelt: Vec<Cow<str>> = numbers.iter().enumerate().map(spell).collect();
+    read_cells(name, &spelt.iter().map(Cow::as_ref).collect::<Vec<_>>(), data)
 }
 
 /// Without white space or invisible characters at either end.
+#[inline]
 pub(crate) fn trim(cell: &str) -> &str {
-    cell.trim_matches(is_invisible)
+    match cell.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        _ => cell.trim_matches(is_invisible),
+    }
 }
 
 pub(crate) fn is_invisible(c: char) -> bool {

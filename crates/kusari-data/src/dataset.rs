@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::column::Column;
+use crate::column::read_cells;
 use crate::error::{Result, quote};
 use crate::{Array, DataError};
 
@@ -38,7 +38,7 @@ impl Dataset {
     /// Words become indices with labels. Labels that nearly match, or words among numbers, are an error.
     pub fn insert_text_column(&mut self, name: &str, cells: &[Option<&str>]) -> Result<()> {
         let cells: Vec<&str> = cells.iter().map(|cell| cell.unwrap_or("")).collect();
-        let array = Column::new(name, &cells).read(self)?;
+        let array = read_cells(name, &cells, self)?;
         self.insert(name, array);
         Ok(())
     }

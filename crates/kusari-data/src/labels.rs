@@ -21,9 +21,15 @@ pub(crate) fn index(column: &Column, data: &mut Dataset) -> Result<Array> {
     let mut groups: Vec<Group> = Vec::new();
     let mut by_spelling: HashMap<&str, usize> = HashMap::new();
     let mut by_likeness: HashMap<String, usize> = HashMap::new();
-    for row in 0..column.cells.len() {
+    // Until the labels are sorted, a value counts its group in order of appearance.
+    let mut values = vec![f64::NAN; column.len];
+    for (row, value) in values.iter_mut().enumerate() {
         let cell = column.cell(row);
-        if is_missing(cell) || by_spelling.contains_key(cell) {
+        if let Some(&group) = by_spelling.get(cell) {
+            *value = group as f64;
+            continue;
+        }
+        if is_missing(cell) {
             continue;
         }
         let label: String = cell.nfc().collect();
@@ -40,6 +46,7 @@ pub(crate) fn index(column: &Column, data: &mut Dataset) -> Result<Array> {
             }
         }
         by_spelling.insert(cell, group);
+        *value = group as f64;
     }
     warn_of_doubts(column, &groups, data);
 
@@ -47,10 +54,10 @@ pub(crate) fn index(column: &Column, data: &mut Dataset) -> Result<Array> {
     order.sort_by_cached_key(|&group| groups[group].label.to_lowercase());
     let mut numbers = vec![0.0; groups.len()];
     order.iter().enumerate().for_each(|(rank, &group)| numbers[group] = (rank + 1) as f64);
-    let number = |row| by_spelling.get(column.cell(row)).map_or(f64::NAN, |&group| numbers[group]);
+    values.iter_mut().filter(|value| !value.is_nan()).for_each(|value| *value = numbers[*value as usize]);
     Ok(Array {
         labels: Some(order.iter().map(|&group| groups[group].label.clone()).collect()),
-        ..Array::vector((0..column.cells.len()).map(number).collect())
+        ..Array::vector(values)
     })
 }
 

@@ -105,8 +105,8 @@ fn by_syntax(text: &str, initial_values: InitialValues) -> Result<Dataset> {
     }
 }
 
-fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 fn decode<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<Cow<'a, str>> {

@@ -110,6 +110,25 @@ impl<'a> Cursor<'a> {
         Ok((value, digits.len() < text.len()))
     }
 
+    /// Passes over numbers that each have a comma straight after them, as most of a data file is, and says
+    /// whether all are integers. It stops at anything else, which is left for the general reader.
+    pub fn plain_numbers(&mut self, numbers: &mut Vec<f64>) -> bool {
+        let (mut rest, mut integers) = (self.rest, true);
+        loop {
+            let is_plain = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E');
+            let (digits, after) = rest.split_at(rest.bytes().take_while(is_plain).count());
+            let suffixed = after.strip_prefix('L');
+            let (Ok(number), Some(next)) = (digits.parse(), suffixed.unwrap_or(after).strip_prefix(','))
+            else {
+                self.advance(self.rest.len() - rest.len());
+                return integers;
+            };
+            numbers.push(number);
+            integers &= suffixed.is_some();
+            rest = next.trim_ascii_start();
+        }
+    }
+
     /// Takes time in proportion to the position, so it is for messages only.
     pub fn line(&self) -> usize {
         1 + self.text[..self.text.len() - self.rest.len()].matches('\n').count()

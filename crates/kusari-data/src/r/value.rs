@@ -176,6 +176,10 @@ impl<'a> Reader<'a> {
                 let fix = "check for a missing comma or bracket; values must be written out, not computed";
                 return Err(self.cursor.unexpected("`,` or `)`", fix));
             }
+            if let ("c", Some(Argument { value: Value::Vector(all), .. })) = (function, arguments.last_mut())
+            {
+                all.integer &= self.cursor.plain_numbers(&mut all.numbers);
+            }
         }
         self.nesting -= 1;
         Ok(arguments)

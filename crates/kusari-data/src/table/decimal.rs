@@ -56,8 +56,8 @@ pub(super) fn is_comma(body: &[Row], width: usize, style: NumberStyle) -> Result
 
 fn evidence<'a>(body: &[Row<'a>], columns: Range<usize>, mark: char) -> Evidence<'a> {
     let mut found = Evidence::default();
-    for (line, cell) in body.iter().flat_map(|row| columns.clone().map(|column| (row.line, row.cell(column))))
-    {
+    let marked = body.iter().filter(|row| columns.len() == 1 || row.text().contains(mark));
+    for (line, cell) in marked.flat_map(|row| columns.clone().map(|column| (row.line(), row.cell(column)))) {
         let Some((whole, fraction)) = cell.trim_start_matches(['-', '+', '−']).split_once(mark) else {
             continue;
         };

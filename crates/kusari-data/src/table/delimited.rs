@@ -71,6 +71,9 @@ fn grid(text: &str, separator: u8) -> Result<Grid> {
 
 /// The CSV reader keeps the quotes of a cell that starts with a space, as in `1, "meadow"`.
 fn unquoted(cell: &str) -> &str {
+    if let [b'#'..=b'~', ..] = cell.as_bytes() {
+        return cell;
+    }
     let inside = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inside.filter(|inside| !inside.contains('"')).unwrap_or(cell)
 }
