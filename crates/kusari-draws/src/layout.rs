@@ -1,6 +1,7 @@
 //! Which scalars a row of draws holds, and what they are called.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ pub enum Kind {
 }
 
 /// A named array, some or all of whose elements are stored.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Variable {
     name: String,
     dims: Vec<usize>,
@@ -33,13 +34,24 @@ pub struct Variable {
     labels: BTreeMap<usize, Vec<String>>,
     kind: Kind,
     judged: bool,
+    /// Ascending stretches of the stored elements.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    moving: Vec<Range<usize>>,
+}
+
+/// Which elements must move is left out, so that a run that does not say so can still be resumed and merged.
+impl PartialEq for Variable {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.dims, &self.elements, &self.labels, self.kind, self.judged)
+            == (&other.name, &other.dims, &other.elements, &other.labels, other.kind, other.judged)
+    }
 }
 
 impl Variable {
     /// A continuous variable, stored whole, that counts towards the verdict. A scalar has no `dims`.
     pub fn new(name: impl Into<String>, dims: &[usize]) -> Self {
         let (name, dims, labels) = (name.into(), dims.to_vec(), BTreeMap::new());
-        Self { name, dims, elements: None, labels, kind: Kind::Continuous, judged: true }
+        Self { name, dims, elements: None, labels, kind: Kind::Continuous, judged: true, moving: Vec::new() }
     }
 
     /// Stores only these elements: ascending column-major flat indices, from 0.
@@ -67,6 +79,19 @@ impl Variable {
     #[must_use]
     pub fn unjudged(self) -> Self {
         Self { judged: false, ..self }
+    }
+
+    /// Says which stored elements are continuous unknowns. One of those that stays the same is stuck, not constant.
+    #[must_use]
+    pub fn with_moving(mut self, must_move: impl Fn(usize) -> bool) -> Self {
+        self.moving.clear();
+        for stored in (0..self.width()).filter(|&stored| must_move(stored)) {
+            match self.moving.last_mut() {
+                Some(stretch) if stretch.end == stored => stretch.end += 1,
+                _ => self.moving.push(stored..stored + 1),
+            }
+        }
+        self
     }
 
     /// The name, without indices.
@@ -115,6 +140,11 @@ impl Variable {
 
     pub(crate) fn labels(&self, dim: usize) -> Option<&[String]> {
         self.labels.get(&dim).map(Vec::as_slice)
+    }
+
+    pub(crate) fn must_move(&self, stored: usize) -> bool {
+        let next = self.moving.partition_point(|stretch| stretch.end <= stored);
+        self.moving.get(next).is_some_and(|stretch| stretch.contains(&stored))
     }
 
     pub(crate) fn is_scalar(&self) -> bool {

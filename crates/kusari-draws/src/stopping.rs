@@ -12,6 +12,8 @@ const MARGIN: f64 = 1.15;
 const MIN_GROWTH: f64 = 1.3;
 /// An estimate that asks for more than this rests on too few effective draws to be believed.
 const MAX_GROWTH: f64 = 8.0;
+/// For a fault that gives no estimate of the draws needed.
+const BLIND_GROWTH: f64 = 4.0;
 /// Stuck or separated chains are given up on after this many draws a chain.
 const PATIENCE: usize = 20_000;
 
@@ -65,9 +67,11 @@ fn growth(verdict: &Verdict, draws: usize) -> Option<f64> {
     for finding in &verdict.findings {
         let factor = match finding {
             Finding::NonFinite { .. } | Finding::NothingMoved => return None,
-            Finding::StuckChain { .. } | Finding::SeparateModes { .. } if draws >= PATIENCE => return None,
+            Finding::NeverMoved { .. } | Finding::StuckChain { .. } | Finding::SeparateModes { .. } => {
+                (draws < PATIENCE).then_some(BLIND_GROWTH)?
+            }
+            Finding::Drift { .. } => BLIND_GROWTH,
             Finding::Divergences { .. } => continue,
-            Finding::StuckChain { .. } | Finding::SeparateModes { .. } | Finding::Drift { .. } => 4.0,
             Finding::TooShort { .. } => MAX_GROWTH,
             // In chains that agree, the excess of R-hat over 1 falls in proportion to their length.
             Finding::HighRHat { r_hat, .. } => (r_hat - 1.0) / (MAX_R_HAT - 1.0),

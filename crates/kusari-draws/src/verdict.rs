@@ -33,6 +33,11 @@ pub enum Finding {
     },
     /// Every scalar is constant, continuous ones among them.
     NothingMoved,
+    /// A continuous unknown has one value in every draw of every chain.
+    NeverMoved {
+        #[serde(flatten)]
+        culprit: Culprit,
+    },
     /// The chain with the number `chain` has stopped moving.
     StuckChain {
         #[serde(flatten)]
@@ -110,7 +115,11 @@ impl Verdict {
         let findings = [
             worst(&|scalar| (scalar.non_finite > 0).then_some(scalar.non_finite as f64))
                 .map(|(culprit, _, scalar)| Finding::NonFinite { culprit, draws: scalar.non_finite }),
-            (draws >= MIN_DRAWS && nothing_moved(scalars)).then_some(Finding::NothingMoved),
+            match worst(&|scalar| (scalar.min == scalar.max && scalar.non_finite == 0).then_some(0.0)) {
+                _ if draws < MIN_DRAWS => None,
+                _ if nothing_moved(scalars) => Some(Finding::NothingMoved),
+                still => still.map(|(culprit, ..)| Finding::NeverMoved { culprit }),
+            },
             worst(&|scalar| stuck_chain(scalar).and(scalar.r_hat)).and_then(|(culprit, _, scalar)| {
                 Some(Finding::StuckChain { culprit, chain: stuck_chain(scalar)? })
             }),
@@ -130,10 +139,13 @@ impl Verdict {
     }
 }
 
-/// Chains that all stay at one shared start look like constants, so a run of nothing else cannot pass.
+/// Functions of unknowns that never moved look like constants, so a run of nothing else cannot pass.
 fn nothing_moved(scalars: &[ScalarSummary]) -> bool {
-    scalars.iter().all(|scalar| scalar.min == scalar.max)
-        && scalars.iter().any(|scalar| scalar.standing == Standing::Constant(Kind::Continuous))
+    let could_move = |scalar: &ScalarSummary| {
+        scalar.non_finite == 0
+            && matches!(scalar.standing, Standing::Judged | Standing::Constant(Kind::Continuous))
+    };
+    scalars.iter().all(|scalar| scalar.min == scalar.max) && scalars.iter().any(could_move)
 }
 
 impl Serialize for Verdict {
@@ -156,6 +168,7 @@ impl Finding {
             Self::NothingMoved => {
                 "Monitor an unknown. If these are unknowns, try other starting values or a smaller step."
             }
+            Self::NeverMoved { .. } => "Try other starting values, a smaller step or another sampler.",
             Self::StuckChain { .. } => "Try other starting values, a longer warm-up or another sampler.",
             Self::SeparateModes { .. } => {
                 "More draws are unlikely to help. If labels or signs can swap, order or constrain them; \
@@ -190,6 +203,9 @@ impl fmt::Display for Finding {
                 write!(f, "NaN or infinite draws: {culprit} is not a finite number in {draws} of its draws.")
             }
             Self::NothingMoved => write!(f, "Nothing moved: every monitored value is the same in all draws."),
+            Self::NeverMoved { culprit } => {
+                write!(f, "Never moved: {culprit} is a continuous unknown, but the same in all draws.")
+            }
             Self::StuckChain { culprit, chain } => {
                 write!(f, "Stuck chain: {culprit} has stopped moving in chain {chain}.")
             }

@@ -1,5 +1,7 @@
 //! From monitors as users write them to the elements that are recorded.
 
+mod moving;
+
 use kusari_draws::{Kind, Layout};
 use kusari_mcmc::{Monitor, Plan};
 use kusari_model::Variable;
@@ -29,13 +31,15 @@ pub(crate) fn resolve(model: &Model, plan: &Plan, names: &[String]) -> Result<(L
     let built = model.built();
     let choices = if names.is_empty() { by_default(built)? } else { by_name(built, names)? };
     let switching: Vec<&str> = plan.label_switching().collect();
+    let moving = moving::elements(built);
     let describe = |(position, elements): Choice| {
         let Some(position) = position else {
             let monitor = Monitor::Expression { value: built.deviance(), rows: 1 };
             return (kusari_draws::Variable::new(DEVIANCE, &[]), monitor);
         };
         let variable = &built.variables[position];
-        let mut stored = stored_form(variable, elements.clone());
+        let mut stored = stored_form(variable, elements.clone())
+            .with_moving(|stored| moving[position].binary_search(&elements[stored]).is_ok());
         if built.outputs(variable, &elements, 0).iter().all(|output| output.value.range().integer) {
             stored = stored.with_kind(Kind::Discrete);
         }

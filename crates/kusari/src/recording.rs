@@ -143,9 +143,16 @@ impl Recording {
         let now = walkers.iter().map(Walker::iteration).max().unwrap_or(0) as usize;
         let start = now.max(subject.tuning);
         let stored_warmup = if sampling.keep_warmup { (start - now) / sampling.thin } else { 0 };
+        let posterior = match subject.recipe {
+            Some(_) => subject.layout,
+            // Each coordinate of a bare log density is a continuous unknown.
+            None => Layout::new(
+                subject.layout.variables().iter().map(|all| all.clone().with_moving(|_| true)).collect(),
+            )?,
+        };
         let identity =
             Identity { recipe: subject.recipe, monitors: sampling.monitors.clone(), stored_warmup };
-        let (target, cap) = sampling.target_and_cap(subject.layout.width() * walkers.len());
+        let (target, cap) = sampling.target_and_cap(posterior.width() * walkers.len());
         let notes = Notes {
             model_name: subject.model_name,
             target,
@@ -164,7 +171,7 @@ impl Recording {
                 settings: to_json(&identity),
                 notes: to_json(&notes),
             },
-            posterior: subject.layout,
+            posterior,
             stats: Layout::new(vec![Variable::new("diverging", &[]).with_kind(Kind::Flag)])?,
             draws: notes.target,
             warmup_draws: stored_warmup,

@@ -154,6 +154,8 @@ impl Summariser {
         }
         if !variable.is_judged() {
             summary.standing = Standing::Excused;
+        } else if variable.must_move(stored) {
+            summary.standing = Standing::Judged;
         }
         summary
     }

@@ -62,6 +62,18 @@ fn constants_rare_events_and_switching_labels_do_not_count() {
 }
 
 #[test]
+fn an_unknown_that_never_or_hardly_moves_is_no_constant_or_rare_event() {
+    let findings = |stuck: Vec<f64>| {
+        let x = Variable::new("x", &[3]).with_moving(|stored| stored != 1);
+        let run = store_of([x], 4, &[series(5, 4, 1000, 0.0), vec![2.0; 4000], stuck]).run();
+        Summary::of(&run, 1000.0, 1).unwrap().verdict.findings
+    };
+    let never = findings(vec![0.0; 4000]);
+    assert!(matches!(&never[..], [Finding::NeverMoved { culprit }] if culprit.to_string() == "x[3]"));
+    assert_ne!(findings((0..4000).map(|i| f64::from(i >= 3970)).collect()), []);
+}
+
+#[test]
 fn divergences_spoil_the_verdict_but_do_not_prolong_the_run() {
     let mut spec = spec([Variable::new("x", &[])], 1, 4000);
     spec.stats = layout([Variable::new("lp", &[]), Variable::new("diverging", &[]).with_kind(Kind::Flag)]);

@@ -1,6 +1,10 @@
 //! Which elements a monitor names.
 
-use kusari::{Control, Example, Model, Result, Sampling, Session, split_monitors};
+use kusari::draws::{Culprit, Finding};
+use kusari::{
+    Control, Destination, Example, Fit, Model, Options, Result, Sampler, Sampling, Session, Settings,
+    split_monitors,
+};
 
 use crate::{draws, model, seeded};
 
@@ -79,4 +83,40 @@ fn the_input_of_a_sort_does_not_count_towards_the_verdict() {
     let layout = session.layout(&[]).unwrap();
     let excused = layout.variables().iter().filter(|variable| !variable.is_judged());
     assert_eq!(excused.map(|variable| variable.name()).collect::<Vec<_>>(), ["unsorted"]);
+}
+
+#[test]
+fn an_unknown_that_stays_at_its_start_fails_the_verdict_though_others_move() {
+    // A step of 1 never lands within the prior of `b[2]`, while the data fix `b[1]`.
+    let text = "model { a ~ dnorm(0, 1); for (i in 1:2) { b[i] ~ dnorm(0, 1e20) } } list(b = c(0, NA))";
+    let options = Options { sampler: Sampler::Metropolis, step: Some(1.0), ..Options::default() };
+    let inits = vec![kusari::data::parse_assignment("b = c(NA, 0)").unwrap()];
+    let mut session = Session::new(&model(text), &Settings { options, inits, ..seeded(1) }).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let destination = Destination::Folder(folder.path().into());
+    let sampling = Sampling { monitors: split_monitors("a,b"), destination, ..Sampling::default() };
+    let fit = session.sample(&sampling, &Control::new()).unwrap();
+    let culprit = Culprit { variable: "b[2]".into(), others: 0 };
+    assert_eq!(fit.summary().unwrap().verdict.findings, [Finding::NeverMoved { culprit }]);
+    assert_eq!(Fit::open(&folder).unwrap().summary().unwrap().verdict, fit.summary().unwrap().verdict);
+}
+
+#[test]
+fn what_the_model_or_the_data_fix_passes_the_verdict() {
+    let text = "model {
+      a ~ dnorm(0, 1); y ~ dnorm(a, 1); twice <- 2 * y
+      alive ~ dbern(0.5); seen ~ dbern(0.5 * alive)
+      p[1:3] ~ ddirch(weights)
+      rest ~ dnorm(0, 1); total ~ dsum(y, rest)
+    }
+    list(y = 1, seen = 1, weights = c(1, 0, 1), total = 3.5)";
+    let sampling = Sampling { monitors: split_monitors("a,y,twice,alive,p,rest"), ..Sampling::default() };
+    let fit = Session::new(&model(text), &seeded(1)).unwrap().sample(&sampling, &Control::new()).unwrap();
+    let summary = fit.summary().unwrap();
+    let constants = summary.scalars.iter().filter(|scalar| scalar.min == scalar.max);
+    assert_eq!(
+        constants.map(|scalar| &scalar.name).collect::<Vec<_>>(),
+        ["y", "twice", "alive", "p[2]", "rest"]
+    );
+    assert!(summary.verdict.converged(), "{}", summary.verdict);
 }
