@@ -79,7 +79,7 @@ impl Fit {
 
     /// The model's text.
     fn text(&self, py: Python<'_>) -> Result<String> {
-        self.read(py, |fit| Ok(fit.inputs()?.0.text))
+        self.read(py, |fit| Ok(fit.source()?.text))
     }
 
     fn view(&self, burn_in: usize, thin: NonZeroUsize) -> Self {

@@ -75,7 +75,7 @@ impl<'a> Overview<'a> {
             |finding: &'a Finding| Worded { finding, english: format!("{finding} {}", finding.advice()) };
         Ok(Self {
             version: kusari::VERSION,
-            model: if has_model { Some(Code::new(fit.inputs()?.0.text)) } else { None },
+            model: if has_model { Some(Code::new(fit.source()?.text)) } else { None },
             seed: metadata.seed.to_string(),
             chains: &metadata.chains,
             draws: summary.draws,

@@ -119,6 +119,11 @@ impl Fit {
         Ok(Array::new([&[posterior.per_chain(), posterior.chains()], variable.dims()].concat(), values))
     }
 
+    /// The model's text, as the run keeps it.
+    pub fn source(&self) -> Result<Source> {
+        stored::source(&self.run, &self.notes)
+    }
+
     /// The model's text and data, as the run keeps them.
     pub fn inputs(&self) -> Result<(Source, Dataset)> {
         stored::inputs(&self.run, &self.notes)

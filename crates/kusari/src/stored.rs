@@ -114,13 +114,16 @@ pub(crate) fn attachments(model: &Model) -> BTreeMap<String, Vec<u8>> {
         .into()
 }
 
+/// The model's text that a run keeps.
+pub(crate) fn source(run: &Run, notes: &Notes) -> Result<Source> {
+    let text = run.attachment(MODEL_FILE)?.ok_or_else(no_model)?;
+    Ok(Source::new(&notes.model_name, String::from_utf8_lossy(&text)))
+}
+
 /// The model's text and data that a run keeps.
 pub(crate) fn inputs(run: &Run, notes: &Notes) -> Result<(Source, Dataset)> {
-    let (Some(text), Some(data)) = (run.attachment(MODEL_FILE)?, run.attachment(DATA_FILE)?) else {
-        return Err(no_model());
-    };
-    let data = decode_data(&data).ok_or_else(|| damaged("its data cannot be read"))?;
-    Ok((Source::new(&notes.model_name, String::from_utf8_lossy(&text)), data))
+    let data = run.attachment(DATA_FILE)?.ok_or_else(no_model)?;
+    Ok((source(run, notes)?, decode_data(&data).ok_or_else(|| damaged("its data cannot be read"))?))
 }
 
 pub(crate) fn no_model() -> Error {
