@@ -12,10 +12,16 @@ pub(crate) struct Item<'a> {
 
 /// `expr` and all expressions in it, those inside indices too.
 pub(crate) fn parts(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    parts_while(expr, |_| true)
+}
+
+/// [`parts`], looking only inside those that are `open`.
+pub(crate) fn parts_while(expr: &Expr, open: impl Fn(&Expr) -> bool) -> impl Iterator<Item = &Expr> {
     let mut pending = vec![expr];
     std::iter::from_fn(move || {
         let expr = pending.pop()?;
         match &expr.kind {
+            _ if !open(expr) => {}
             ExprKind::Number(_) => {}
             ExprKind::Range(from, to) => pending.extend([&**to, &**from]),
             ExprKind::Call { args, .. } => pending.extend(args.iter().rev()),

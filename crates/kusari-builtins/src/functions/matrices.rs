@@ -11,7 +11,7 @@ pub(super) fn all() -> Vec<Function> {
         Function::new(
             "%*%",
             "x, y",
-            "Matrix product. Of two vectors, `x %*% y` is the inner product and `x %*% t(y)` the outer.",
+            "Matrix product. A vector is a row on the left and a column on the right.",
             |args| product(&args[0], &args[1]),
         ),
         Function::new("t", "x", "Transpose.", |args| transpose(&args[0])),
@@ -36,19 +36,23 @@ fn transpose(x: &Tensor) -> Result<Tensor, String> {
     }
 }
 
-/// The rows of a matrix product, the length of its sums and its columns. Each factor is its dims, and whether it
-/// came from `t`.
-pub fn product_shape(left: (&[usize], bool), right: (&[usize], bool)) -> Result<[usize; 3], String> {
+/// The rows of a matrix product, the length of its sums and its columns. `is_transposed` says that the right
+/// factor is a vector that came from `t`.
+pub fn product_shape(left: &[usize], right: &[usize], is_transposed: bool) -> Result<[usize; 3], String> {
     Ok(match (left, right) {
-        (([], _), ([], _)) => [1, 1, 1],
-        (([], _), (&[columns], _)) => [1, 1, columns],
-        ((&[rows], _), ([], _)) => [rows, 1, 1],
-        ((&[rows], false), (&[columns], true)) => [rows, 1, columns],
-        ((&[inner], _), (&[depth], false)) if inner == depth => [1, inner, 1],
-        ((&[inner], _), (&[depth, columns], _)) if inner == depth => [1, inner, columns],
-        ((&[rows, inner], _), (&[depth], _)) if inner == depth => [rows, inner, 1],
-        ((&[rows, inner], _), (&[depth, columns], _)) if inner == depth => [rows, inner, columns],
-        ((left, _), (right, _)) => {
+        // A matrix of one row has lost that extent, so this could be meant as either product.
+        ([_], [_]) if is_transposed => {
+            let advice = "use inprod, or a loop for an outer product";
+            return Err(format!("a vector times a transposed vector is ambiguous: {advice}"));
+        }
+        ([], []) => [1, 1, 1],
+        ([], &[columns]) => [1, 1, columns],
+        (&[rows], []) => [rows, 1, 1],
+        (&[inner], &[depth]) if inner == depth => [1, inner, 1],
+        (&[inner], &[depth, columns]) if inner == depth => [1, inner, columns],
+        (&[rows, inner], &[depth]) if inner == depth => [rows, inner, 1],
+        (&[rows, inner], &[depth, columns]) if inner == depth => [rows, inner, columns],
+        _ => {
             let (left, right) = (Tensor::describe(left), Tensor::describe(right));
             return Err(format!(
                 "the left side needs a column for each row of the right, but they are {left} and {right}"
@@ -58,7 +62,7 @@ pub fn product_shape(left: (&[usize], bool), right: (&[usize], bool)) -> Result<
 }
 
 fn product(x: &Tensor, y: &Tensor) -> Result<Tensor, String> {
-    let [rows, inner, columns] = product_shape((&x.dims, x.is_row), (&y.dims, y.is_row))?;
+    let [rows, inner, columns] = product_shape(&x.dims, &y.dims, y.is_row)?;
     if x.items.len().saturating_mul(columns) > MOST_ELEMENTS {
         return Err(format!(
             "the product takes more than {MOST_ELEMENTS} multiplications; use inprod in a loop"

@@ -1,5 +1,7 @@
 //! The value of an expression. A long one stays a recipe, so that it can be evaluated with one row per element.
 
+use std::mem::replace;
+
 use kusari_builtins::{Function, Tensor};
 use kusari_expr::{Expr, Index, Leaf, postorder};
 use kusari_syntax::Span;
@@ -30,6 +32,8 @@ pub(super) enum Form<'a> {
     Range(Expr),
     Elementwise(&'static Function, Vec<Array<'a>>),
     Transposed(Box<Array<'a>>),
+    /// The elements of each, one after another.
+    Joined(Vec<Array<'a>>),
     /// A matrix product, whose left factor has `height` rows and `inner` columns.
     Product {
         factors: Box<[Array<'a>; 2]>,
@@ -61,7 +65,7 @@ impl Cells {
         self.rows.len().max(self.positions.len())
     }
 
-    fn moved(&self, position: impl Fn(usize) -> usize) -> Self {
+    pub fn moved(&self, position: impl Fn(usize) -> usize) -> Self {
         let positions = self.positions.iter().map(|&old| position(old as usize) as u32).collect();
         Self { rows: self.rows.clone(), positions: collapsed(positions) }
     }
@@ -100,7 +104,7 @@ impl<'a> Array<'a> {
         std::iter::from_fn(move || {
             let array = pending.pop()?;
             match &array.form {
-                Form::Elementwise(_, args) => pending.extend(args),
+                Form::Elementwise(_, args) | Form::Joined(args) => pending.extend(args),
                 Form::Transposed(inner) => pending.push(inner),
                 Form::Product { factors, .. } => pending.extend(factors.iter()),
                 Form::Items(_) | Form::Subset(_) | Form::Range(_) => {}
@@ -154,7 +158,7 @@ fn gather(items: &[Expr], cells: &Cells) -> Result<Expr, Stop> {
 
 impl<'a> Block<'a> {
     /// An expression with a row for each cell.
-    fn at(&mut self, scope: &Scope<'a>, array: &Array<'a>, cells: &Cells) -> Result<Expr, Stop> {
+    pub(super) fn at(&mut self, scope: &Scope<'a>, array: &Array<'a>, cells: &Cells) -> Result<Expr, Stop> {
         self.budget.spend(1, cells.positions.len(), array.span)?;
         stacker::maybe_grow(256 << 10, 4 << 20, || match &array.form {
             Form::Items(tensor) => gather(&tensor.items, cells),
@@ -174,6 +178,17 @@ impl<'a> Block<'a> {
                 let (height, width) = (array.dims[0], array.dims[1]);
                 self.at(scope, inner, &cells.moved(|at| at / height + at % height * width))
             }
+            Form::Joined(parts) => {
+                let starts = parts.iter().scan(0, |end, part| Some(replace(end, *end + part.len())));
+                let starts: Vec<usize> = starts.collect();
+                match cells.moved(|at| starts.partition_point(|&start| start <= at) - 1).positions {
+                    owners if owners.len() > 1 => Err(Stop::Split(owners)),
+                    owners => {
+                        let part = owners[0] as usize;
+                        self.at(scope, &parts[part], &cells.moved(|at| at - starts[part]))
+                    }
+                }
+            }
             Form::Product { factors, height, inner } => {
                 self.budget.foresee(*inner, 2 * cells.len() + EXPRESSION, array.span)?;
                 let term = |k: usize| {
@@ -189,7 +204,7 @@ impl<'a> Block<'a> {
 
     /// Runs `evaluate` on `len` cells for each of `rows` rows, in pieces that share a form. A piece lists its
     /// cells as `row * len + position`.
-    fn in_pieces(
+    pub(super) fn in_pieces(
         &mut self,
         (rows, len): (usize, usize),
         span: Span,
@@ -222,21 +237,6 @@ impl<'a> Block<'a> {
         self.in_pieces((rows, array.len()), array.span, |block, cells| block.at(scope, array, cells))
     }
 
-    /// The sum over `k < len` of the products of two shared arrays' elements at `positions(k)`.
-    pub(super) fn dot(
-        &mut self,
-        scope: &Scope<'a>,
-        [left, right]: [&Array<'a>; 2],
-        len: usize,
-        positions: impl Fn(usize) -> [usize; 2],
-    ) -> Result<Expr, Stop> {
-        let pieces = self.in_pieces((1, len), left.span.to(right.span), |block, cells| {
-            let left = block.at(scope, left, &cells.moved(|k| positions(k)[0]))?;
-            Ok(left * block.at(scope, right, &cells.moved(|k| positions(k)[1]))?)
-        })?;
-        Ok(total(&pieces, Expr::clone))
-    }
-
     /// The array with an expression per element.
     pub(super) fn write_out(&mut self, scope: &Scope<'a>, array: Array<'a>) -> Result<Tensor, Stop> {
         if let Form::Items(tensor) = array.form {
@@ -248,7 +248,9 @@ impl<'a> Block<'a> {
             self.budget.spend(len, EXPRESSION, array.span)?;
         }
         let items = match array.form {
-            Form::Product { .. } | Form::Elementwise(..) if rows == 1 => self.cut_up(scope, &array)?,
+            Form::Product { .. } | Form::Elementwise(..) | Form::Joined(_) if rows == 1 => {
+                self.cut_up(scope, &array)?
+            }
             _ => {
                 let mut cells = Cells { rows: Index::consecutive(0, rows), positions: vec![0] };
                 let mut items = Vec::with_capacity(len);
@@ -278,9 +280,4 @@ impl<'a> Block<'a> {
         }
         Ok(items)
     }
-}
-
-/// The sum of `term` over all cells.
-pub(super) fn total(pieces: &[(Index, Expr)], term: impl Fn(&Expr) -> Expr) -> Expr {
-    pieces.iter().map(|(cells, value)| term(value).total_plainly(cells.len())).sum()
 }

@@ -5,13 +5,13 @@ use kusari_expr::Expr;
 use kusari_syntax::Span;
 use kusari_syntax::ast::{self, Name};
 
-use super::array::{Array, Form, SHORT, total};
+use super::array::{Array, Form};
 use super::block::Block;
 use super::eval::{Stop, common_count};
 use super::faults;
-use super::limits::EXPRESSION;
+use super::limits::{EXPRESSION, check_elements};
 use super::scope::Scope;
-use crate::item::{as_reference, names};
+use crate::item::as_reference;
 use crate::lookup;
 
 fn misfit(scope: &Scope, function: &Function, why: &str, args: &[(Span, Vec<usize>)], span: Span) -> Stop {
@@ -48,25 +48,7 @@ impl<'a> Block<'a> {
                 args.push(self.array(scope, arg)?);
             }
         }
-        // A sum that merely happens to have one row must keep the form that it has on the others.
-        let is_per_row = || written.iter().flat_map(names).any(|name| scope.counter(name).is_some());
-        let is_plain = || written.len() == 1 && as_reference(&written[0]).is_some();
-        // A few long sums, such as column totals, run along their terms rather than across one another.
-        let is_few_and_long =
-            |arg: &Array| arg.is_long() && !arg.is_shared() && scope.rows * scope.rows <= arg.len();
-        if matches!(function.name(), "sum" | "mean")
-            && is_plain()
-            && scope.rows > 1
-            && is_few_and_long(&args[0])
-        {
-            return Err(Stop::Split((0..scope.rows as u32).collect()));
-        }
-        if args.iter().any(Array::is_long)
-            && !function.is_elementwise()
-            && (is_plain() || !is_per_row())
-            && args.iter().all(Array::is_shared)
-            && let Some(reduced) = self.reduce(scope, function, &args)?
-        {
+        if let Some(reduced) = self.reduce(scope, function, written, &args)? {
             return Ok(Array::of(reduced, span));
         }
         self.apply(scope, function, args, span)
@@ -96,6 +78,11 @@ impl<'a> Block<'a> {
             "t" if args[0].dims.len() == 2 => {
                 let dims = args[0].dims.iter().rev().copied().collect();
                 return Ok(Array::new(dims, span, Form::Transposed(Box::new(args.remove(0)))));
+            }
+            "c" => {
+                let len = args.iter().map(Array::len).sum();
+                check_elements("this vector has", len as f64, span)?;
+                return Ok(Array::new(vec![len], span, Form::Joined(args)));
             }
             "interp.lin" => self.budget.spend(args[0].len(), args[1].len() * EXPRESSION, span)?,
             "%*%" => return self.product(scope, function, args, span),
@@ -134,62 +121,8 @@ impl<'a> Block<'a> {
         let product = Array::new(vec![height, width], span, Form::Product { factors, height, inner });
         if product.is_long() { Ok(product) } else { Ok(Array::of(self.write_out(scope, product)?, span)) }
     }
-
-    /// The result of a function that can run along long arrays that all rows share.
-    fn reduce(
-        &mut self,
-        scope: &Scope<'a>,
-        function: &Function,
-        args: &[Array<'a>],
-    ) -> Result<Option<Tensor>, Stop> {
-        let len = args[0].len();
-        let value = match (function.name(), args) {
-            ("sum", _) => {
-                let sum = |arg| Ok(total(&self.pieces(scope, arg, 1)?, Expr::clone));
-                args.iter().map(sum).sum::<Result<Expr, Stop>>()?
-            }
-            (name @ ("mean" | "sd"), [values]) => {
-                let pieces = self.pieces(scope, values, 1)?;
-                let mean = total(&pieces, Expr::clone) / len as f64;
-                match name {
-                    "mean" => mean,
-                    _ => (total(&pieces, |value| (value - &mean).square()) / (len - 1) as f64).sqrt(),
-                }
-            }
-            (name @ ("max" | "min"), [values]) => {
-                let pieces = self.pieces(scope, values, 1)?;
-                let [(_, known)] = pieces.as_slice() else { return Ok(None) };
-                let Some(numbers) = known.known().filter(|numbers| !numbers.iter().any(|x| x.is_nan()))
-                else {
-                    return Ok(None);
-                };
-                let extreme = if name == "max" { f64::max } else { f64::min };
-                numbers.iter().copied().fold(numbers[0], extreme).into()
-            }
-            ("inprod", [left, right]) if right.len() == len => {
-                self.dot(scope, [left, right], len, |k| [k, k])?
-            }
-            ("%*%", [left, right]) => {
-                let is_deep = |&[height, inner, width]: &[usize; 3]| {
-                    height * width <= SHORT && inner > SHORT * height * width
-                };
-                let Some([height, inner, width]) = product_shape(left, right).ok().filter(is_deep) else {
-                    return Ok(None);
-                };
-                let entry = |at: usize| {
-                    self.dot(scope, [left, right], inner, |k| {
-                        [at % height + k * height, k + at / height * inner]
-                    })
-                };
-                let items = (0..height * width).map(entry).collect::<Result<_, _>>()?;
-                return Ok(Some(Tensor::new(vec![height, width], items)));
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(Tensor::scalar(value)))
-    }
 }
 
-fn product_shape(left: &Array, right: &Array) -> Result<[usize; 3], String> {
-    kusari_builtins::product_shape((&left.dims, left.is_row), (&right.dims, right.is_row))
+pub(super) fn product_shape(left: &Array, right: &Array) -> Result<[usize; 3], String> {
+    kusari_builtins::product_shape(&left.dims, &right.dims, right.is_row)
 }

@@ -16,6 +16,7 @@ mod limits;
 mod observations;
 mod ranges;
 mod recurrence;
+mod reduce;
 mod reference;
 mod scope;
 mod target;

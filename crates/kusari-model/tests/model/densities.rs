@@ -74,9 +74,9 @@ fn forms(model: &Model) -> [(&'static str, Expr); 3] {
     [("plain", sum(|density, rows| density.total_plainly(rows))), ("reduced", reduced), ("hoisted", hoisted)]
 }
 
-fn agrees_with_the_oracle(data_block: &str, relations: &str) {
+fn agrees_with_the_oracle(sizes: &[usize], data_block: &str, relations: &str) {
     let text = format!("{data_block} model {{ {PRIORS}\n{relations} }}");
-    for rows in ROWS {
+    for &rows in sizes {
         let (data, mut rng) = (table(rows), Rng::new(7 * rows as u64));
         let (model, parsed) = (build(&text, &data), program(&text));
         let (values, free) = random_point(&model, &mut rng);
@@ -115,7 +115,7 @@ fn agrees_with_the_oracle(data_block: &str, relations: &str) {
 
 macro_rules! cases {
     ($($name:ident: $relations:literal)*) => {
-        $(#[test] fn $name() { agrees_with_the_oracle("", $relations) })*
+        $(#[test] fn $name() { agrees_with_the_oracle(&ROWS, "", $relations) })*
     };
 }
 
@@ -172,6 +172,11 @@ cases! {
     long_reductions: "for (i in 1:N) { u[i] ~ dnorm(0, 1) } mu[1:N] <- X %*% b
         count[1] ~ dpois(sum(pow(y[] - mu[], 2)) / N); y[1] ~ dnorm(mean(u * x) + inprod(u, mu) / N, 1 / sd(u + mu))
         y[2] ~ dnorm(max(x) * a + min(u) + sum(u, b, 1) / N, 1); y[3] ~ dnorm(inprod(t(X) %*% u, b) / N, 1)"
+    joined_vectors: "for (i in 1:N) { u[i] ~ dnorm(0, 1) } w[1:(2 * N + 4)] <- c(0, s * u, b * r, x)
+        for (j in 1:2) { v[j,1:(N + 1)] <- c(b[j], u * j) }
+        for (i in 1:N) { y[i] ~ dnorm(w[2 * i + count[i] - g[i] * (count[i] > 3)] + v[1 + hit[i],i], tau) }"
+    group_summaries: "for (i in 1:N) { y[i] ~ dnorm(a * sum(x * (g == g[i])) / N + r * max(x * hit[i] + X[,g[i]]), tau)
+        x[i] ~ dnorm(mean(y[g[i]:(N - hit[i])]) + sum(r * (g == g[i])) / N, s) }"
     vectors_in_loops: "for (j in 1:3) { M[1:N,j] <- exp(b[j] * X[,j] / 4) + x * j; for (k in 1:3) { B[j,k] <- b[j] / k } }
         W[1:3,1:N] <- t((M %*% B) %*% t(B) / 9)
         for (i in 1:N) { y[i] ~ dnorm(W[g[i],i], tau); gappy.g[i] ~ dcat(abs(M[i,])) }"
@@ -180,7 +185,16 @@ cases! {
 #[test]
 fn data_block() {
     agrees_with_the_oracle(
+        &ROWS,
         "data { M <- N - 2; for (i in 1:N) { z[i] <- log(time[i]) - mean(x); zero[i] <- 0 } }",
         "for (i in 1:M) { z[i] ~ dnorm(b[g[i]], tau); zero[i] ~ dpois(10 + s * z[i]^2) }",
     );
+}
+
+#[test]
+fn very_long_reductions() {
+    let relations = "for (i in 1:N) { u[i] ~ dnorm(0, 1); gappy.x[i] ~ dnorm(a, 1) }
+        y[1] ~ dnorm(max(a * x + u) + min(b[g] * gappy.x, 1), prod(1 + r * x / 50))
+        for (j in 1:2) { y[j + 1] ~ dnorm(sum(x * sin(j * a * u)) / N + max(b[j] * time), sd(X[,j] + s * u)) }";
+    agrees_with_the_oracle(&[1024, 2053], "", relations);
 }

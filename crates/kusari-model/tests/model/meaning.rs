@@ -1,6 +1,6 @@
 //! What indices, loops and declarations mean.
 
-use crate::{build, json, try_build};
+use crate::{build, json, source, try_build};
 
 const DATA: &str =
     r#"{"N": 3, "v": [10, 20, 30, 40], "n": [1, 3, 2], "m": [1, null, 3], "A": [[1, 3, 5], [2, 4, 6]]}"#;
@@ -51,8 +51,6 @@ fn beyond_jags() {
         ("for (k in 1:3) { out[k] <- 2 * n[k]; out[k] ~ dnorm(u, 1) } u ~ dnorm(0, 1)", &[2.0, 6.0, 4.0]),
         ("for (k in 1:2) { out[k] <- 0; out[k] ~ dpois(u) } u ~ dexp(1)", &[0.0, 0.0]),
         ("平均 <- mean(v); out <- c(平均 %% 7, floor(-0.5), ceiling(0.5), !0)", &[4.0, -1.0, 1.0, 1.0]),
-        ("out <- A[,1] %*% t(n)", &[1.0, 2.0, 3.0, 6.0, 2.0, 4.0]),
-        ("z <- 1:40 %*% t(1:40); out <- c(z[3,40], t(n) %*% n)", &[120.0, 14.0]),
         ("out <- c(rank(v, 3), ranked(n, 3))", &[3.0, 3.0]),
     ]);
 }
@@ -97,4 +95,12 @@ fn only_an_uncensored_value_may_disagree_with_its_cut() {
 fn rounded_proportions_are_refused() {
     let text = "data { p <- c(0.2, 0.3, 0.49) } model { p ~ ddirch(n) }";
     assert!(try_build(text, &json(DATA)).err().unwrap().message.ends_with("must sum to 1"));
+}
+
+#[test]
+fn a_vector_times_a_transposed_vector_is_refused_at_any_length() {
+    for text in ["out <- n %*% t(n)", "out <- 1:40 %*% t(1:40)"] {
+        let fault = try_build(text, &json(DATA)).err().expect(text);
+        assert!(fault.render(&source(text), false).contains("ambiguous"), "{text}");
+    }
 }

@@ -211,7 +211,7 @@ fn elementwise(name: &str, args: &[f64]) -> f64 {
         ("/", [x, y]) => x / y,
         ("^" | "pow", [x, y]) => x.powf(*y),
         (">", [x, y]) => f64::from(x > y),
-        ("equals", [x, y]) => f64::from(x == y),
+        ("equals" | "==", [x, y]) => f64::from(x == y),
         ("step", [x]) => f64::from(*x >= 0.0),
         ("ifelse", [test, x, y]) => *(if *test != 0.0 { x } else { y }),
         ("abs", [x]) => x.abs(),

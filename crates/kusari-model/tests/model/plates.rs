@@ -38,6 +38,8 @@ fn long_sums_vectors_and_linear_recursions_do_not_grow_with_their_rows() {
     for relations in [
         "s <- sum(pow(y[] - a * x[], 2)) + inprod(x, exp(a * y)) + sd(a * x); hit[1] ~ dpois(s * s)",
         "m <- pnorm(asin(share) * a, 0, 1); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
+        "m <- c(0, a * x); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
+        "for (i in 1:N) { y[i] ~ dnorm(a * inprod(x, g == g[i]) / sum(g == g[i]), 1) }",
         "h[1] <- a; for (t in 2:N) { h[t] <- a * h[t-1] + x[t]; y[t] ~ dnorm(h[t], 1) }",
     ] {
         let size = |rows| {
@@ -53,4 +55,10 @@ fn a_deep_recursion_needs_no_deep_stack() {
     let relations = "a ~ dnorm(0, 1); h[1] <- a; s <- sum(h)
         for (t in 2:N) { h[t] <- a * sin(h[t-1]); forecast[t] ~ dnorm(h[t], 1) }";
     assert_eq!(build(relations, &table(10_000)).slots(), 10_000);
+}
+
+#[test]
+fn a_very_long_extreme_grows_with_the_log_of_its_rows() {
+    let model = build("a ~ dnorm(0, 1); y[1] ~ dnorm(max(abs(x - a)), 1)", &table(50_000));
+    assert!(postorder(&likelihood(&model), |_| true).len() < 200);
 }
