@@ -32,6 +32,8 @@ pub(super) enum Form<'a> {
     Range(Expr),
     Elementwise(&'static Function, Vec<Array<'a>>),
     Transposed(Box<Array<'a>>),
+    /// The elements at these positions.
+    Picked(Box<Array<'a>>, Vec<u32>),
     /// The elements of each, one after another.
     Joined(Vec<Array<'a>>),
     /// A matrix product, whose left factor has `height` rows and `inner` columns.
@@ -105,7 +107,7 @@ impl<'a> Array<'a> {
             let array = pending.pop()?;
             match &array.form {
                 Form::Elementwise(_, args) | Form::Joined(args) => pending.extend(args),
-                Form::Transposed(inner) => pending.push(inner),
+                Form::Transposed(inner) | Form::Picked(inner, _) => pending.push(inner),
                 Form::Product { factors, .. } => pending.extend(factors.iter()),
                 Form::Items(_) | Form::Subset(_) | Form::Range(_) => {}
             }
@@ -178,6 +180,9 @@ impl<'a> Block<'a> {
                 let (height, width) = (array.dims[0], array.dims[1]);
                 self.at(scope, inner, &cells.moved(|at| at / height + at % height * width))
             }
+            Form::Picked(inner, positions) => {
+                self.at(scope, inner, &cells.moved(|at| positions[at] as usize))
+            }
             Form::Joined(parts) => {
                 let starts = parts.iter().scan(0, |end, part| Some(replace(end, *end + part.len())));
                 let starts: Vec<usize> = starts.collect();
@@ -248,7 +253,9 @@ impl<'a> Block<'a> {
             self.budget.spend(len, EXPRESSION, array.span)?;
         }
         let items = match array.form {
-            Form::Product { .. } | Form::Elementwise(..) | Form::Joined(_) if rows == 1 => {
+            Form::Product { .. } | Form::Elementwise(..) | Form::Picked(..) | Form::Joined(_)
+                if rows == 1 =>
+            {
                 self.cut_up(scope, &array)?
             }
             _ => {

@@ -5,7 +5,7 @@ use kusari_expr::Expr;
 use kusari_syntax::Span;
 use kusari_syntax::ast::{self, Name};
 
-use super::array::{Array, Form};
+use super::array::{Array, Form, SHORT};
 use super::block::Block;
 use super::eval::{Stop, common_count};
 use super::faults;
@@ -64,11 +64,14 @@ impl<'a> Block<'a> {
         match function.name() {
             "rep" => {
                 let times = self.write_out(scope, args.remove(1))?;
-                times
-                    .items
-                    .iter()
-                    .filter(|count| count.is_known())
-                    .try_for_each(|count| common_count(count).map(drop))?;
+                let mut counts = times.items.iter().filter(|count| count.is_known());
+                counts.try_for_each(|count| common_count(count).map(drop))?;
+                self.budget.foresee(args[0].len(), EXPRESSION, span)?;
+                if let Some(positions) = repeated_positions(function, &args[0], &times) {
+                    self.budget.spend(positions.len(), 2, span)?;
+                    let dims = vec![positions.len()];
+                    return Ok(Array::new(dims, span, Form::Picked(Box::new(args.remove(0)), positions)));
+                }
                 args.push(Array::of(times, span));
             }
             _ if !args.iter().any(Array::is_long) => {}
@@ -121,6 +124,14 @@ impl<'a> Block<'a> {
         let product = Array::new(vec![height, width], span, Form::Product { factors, height, inner });
         if product.is_long() { Ok(product) } else { Ok(Array::of(self.write_out(scope, product)?, span)) }
     }
+}
+
+/// The elements that `rep` takes from a long array, if it is valid and gives a long one.
+fn repeated_positions(rep: &Function, array: &Array, times: &Tensor) -> Option<Vec<u32>> {
+    array.is_long().then_some(())?;
+    let positions = Tensor::vector((0..array.len()).map(|at| Expr::constant(at as f64)).collect());
+    let positions = rep.apply(&[positions, times.clone()]).ok()?.constants()?;
+    (positions.len() > SHORT).then(|| positions.into_iter().map(|at| at as u32).collect())
 }
 
 pub(super) fn product_shape(left: &Array, right: &Array) -> Result<[usize; 3], String> {

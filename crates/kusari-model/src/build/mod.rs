@@ -12,6 +12,7 @@ mod eval;
 mod faults;
 mod fixed;
 mod indices;
+mod law;
 mod limits;
 mod observations;
 mod ranges;

@@ -175,6 +175,8 @@ cases! {
     joined_vectors: "for (i in 1:N) { u[i] ~ dnorm(0, 1) } w[1:(2 * N + 4)] <- c(0, s * u, b * r, x)
         for (j in 1:2) { v[j,1:(N + 1)] <- c(b[j], u * j) }
         for (i in 1:N) { y[i] ~ dnorm(w[2 * i + count[i] - g[i] * (count[i] > 3)] + v[1 + hit[i],i], tau) }"
+    repeated_vectors: "for (i in 1:N) { u[i] ~ dnorm(0, 1) } w[1:(3 * N)] <- rep(s * u + x, 3)
+        for (i in 1:N) { y[i] ~ dnorm(w[i * g[i]], tau) }"
     group_summaries: "for (i in 1:N) { y[i] ~ dnorm(a * sum(x * (g == g[i])) / N + r * max(x * hit[i] + X[,g[i]]), tau)
         x[i] ~ dnorm(mean(y[g[i]:(N - hit[i])]) + sum(r * (g == g[i])) / N, s) }"
     vectors_in_loops: "for (j in 1:3) { M[1:N,j] <- exp(b[j] * X[,j] / 4) + x * j; for (k in 1:3) { B[j,k] <- b[j] / k } }

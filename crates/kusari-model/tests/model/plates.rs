@@ -38,6 +38,7 @@ fn long_sums_vectors_and_linear_recursions_do_not_grow_with_their_rows() {
     for relations in [
         "s <- sum(pow(y[] - a * x[], 2)) + inprod(x, exp(a * y)) + sd(a * x); hit[1] ~ dpois(s * s)",
         "m <- pnorm(asin(share) * a, 0, 1); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
+        "m <- rep(a * x, g); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
         "m <- c(0, a * x); for (i in 1:N) { y[i] ~ dnorm(m[i], 1) }",
         "for (i in 1:N) { y[i] ~ dnorm(a * inprod(x, g == g[i]) / sum(g == g[i]), 1) }",
         "h[1] <- a; for (t in 2:N) { h[t] <- a * h[t-1] + x[t]; y[t] ~ dnorm(h[t], 1) }",
