@@ -1,9 +1,13 @@
 //! Pareto-smoothed importance sampling (Vehtari, Simpson, Gelman, Yao and Gabry).
 
+use kusari_math::vector::ln_product;
+
 /// Fewer tail weights than this cannot be fitted.
 const MIN_TAIL: usize = 5;
 /// The shape is shrunk towards 1/2 with the weight of this many draws.
 const PRIOR_DRAWS: f64 = 10.0;
+/// Adding 1 to terms that are all smaller than this would round too much of them away.
+const SMALL_TERM: f64 = 0.01;
 
 /// One observation's log predictive density when it is left out, and the Pareto shape of its weights.
 /// The finite `log_likelihood` of each draw is reordered.
@@ -48,7 +52,13 @@ impl Pareto {
     fn fit(excesses: &[f64]) -> Option<Self> {
         let n = excesses.len() as f64;
         let (quartile, largest) = (excesses[(n / 4.0 + 0.5) as usize - 1], excesses[excesses.len() - 1]);
-        let shape_at = |theta: f64| excesses.iter().map(|excess| (-theta * excess).ln_1p()).sum::<f64>() / n;
+        let shape_at = |theta: f64| {
+            let terms = excesses.iter().map(|excess| -theta * excess);
+            match (theta * largest).abs() {
+                ..SMALL_TERM => terms.map(f64::ln_1p).sum::<f64>() / n,
+                _ => ln_product(terms.map(|term| 1.0 + term)) / n,
+            }
+        };
         let points = 30 + excesses.len().isqrt();
         let profile = |point: usize| {
             let theta =
