@@ -69,5 +69,5 @@ fn derive(
 }
 
 fn copy(py: Python<'_>, fit: &Fit) -> Result<kusari::Fit> {
-    fit.read(py, |fit| fit.save(&Destination::default()))
+    fit.read(py, |fit| fit.save(&Destination::ROOMY))
 }

@@ -81,7 +81,7 @@ impl Request {
         match self.out.clone() {
             Some(folder) if self.overwrite => Destination::Replace(folder),
             Some(folder) => Destination::Folder(folder),
-            None => Destination::default(),
+            None => Destination::ROOMY,
         }
     }
 }

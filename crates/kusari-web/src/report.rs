@@ -26,8 +26,8 @@ struct Contents<'a> {
 /// It lists up to 100,000 scalars and plots up to 60: some of each variable, and those that mixed worst.
 pub fn report(fit: &Fit) -> Result<String> {
     let plotter = Plotter::new(fit.run())?;
-    let plots = plotted(fit, &plotter)?.into_iter().map(|scalar| Ok((scalar, plotter.plots(scalar)?)));
-    let contents = Contents { overview: Overview::new(fit)?, plots: plots.collect::<Result<_>>()? };
+    let plots = plotter.plots_of(plotted(fit, &plotter)?)?;
+    let contents = Contents { overview: Overview::new(fit)?, plots };
     let of_kind = |ending| SHARED.iter().filter(move |(name, _)| name.ends_with(ending));
     Ok(format!(
         include_str!("../assets/report.html"),

@@ -5,8 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{BUFFER_BYTES, push_count, push_number};
-use crate::slabs::{self, Slab};
-use crate::{Draws, Error, Result, Variable};
+use crate::{Draws, Error, Result};
 
 /// Writes `{stem}index.txt` and `{stem}chain1.txt`, `{stem}chain2.txt`, ..., and returns their paths.
 pub fn write_coda(draws: &Draws, stem: &Path) -> Result<Vec<PathBuf>> {
@@ -33,11 +32,9 @@ pub fn write_coda(draws: &Draws, stem: &Path) -> Result<Vec<PathBuf>> {
 
 fn write_chain(draws: &Draws, chain: usize, path: &Path) -> Result<()> {
     let mut file = File::create(path).map_err(Error::at(path))?;
-    let (len, mut values, mut scratch, mut text) = (draws.per_chain(), Vec::new(), Vec::new(), Vec::new());
-    for Slab { variable, elements } in slabs::plan(draws, len, Variable::width) {
-        values.resize(elements.len() * len, 0.0);
-        draws.read_columns(variable, elements, chain..chain + 1, &mut values, &mut scratch)?;
-        for (draw, &value) in (0..len).cycle().zip(&values) {
+    let mut text = Vec::new();
+    draws.for_each_column(0..draws.layout().width(), chain..chain + 1, |_, _, values| -> Result<()> {
+        for (draw, &value) in values.iter().enumerate() {
             push_count(&mut text, draws.iteration(draw));
             text.extend_from_slice(b"  ");
             push_number(&mut text, value);
@@ -47,6 +44,7 @@ fn write_chain(draws: &Draws, chain: usize, path: &Path) -> Result<()> {
                 text.clear();
             }
         }
-    }
+        Ok(())
+    })?;
     file.write_all(&text).map_err(Error::at(path))
 }

@@ -1,6 +1,7 @@
 //! Parquet: the table of the CSV export, in binary columns.
 
 use std::io::{self, Write};
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use parquet::basic::{Repetition, Type as Physical};
@@ -13,25 +14,21 @@ use parquet::schema::types::Type;
 use super::column_names;
 use crate::{Draws, Error, Result};
 
-/// The values in a row group, which is held in memory while it is written.
-const GROUP_VALUES: usize = 1 << 23;
-
 /// Writes the columns `chain` and `draw` as integers, and one of doubles for each scalar.
 pub fn write_parquet(draws: &Draws, out: impl Write + Send) -> Result<()> {
     let mut file = start(draws, out).map_err(failed)?;
-    let group_rows = (GROUP_VALUES / draws.layout().width().max(1)).max(1);
-    let mut group = RowGroup::default();
-    for chain in 0..draws.chains() {
-        draws.for_each_row(chain, |draw, row| {
-            group.chains.push(draws.metadata().chains[chain].into());
-            group.draws.push(draws.draw_number(draw) as i64);
-            group.rows.extend_from_slice(row);
-            if group.draws.len() == group_rows { group.write(&mut file).map_err(failed) } else { Ok(()) }
-        })?;
+    // With one row group, each column goes out whole as soon as it has been read.
+    let mut group = file.next_row_group().map_err(failed)?;
+    let chains = draws.metadata().chains[..draws.chains()].iter();
+    let by_chain: Vec<_> = chains.flat_map(|&chain| repeat_n(i64::from(chain), draws.per_chain())).collect();
+    let numbers: Vec<_> = (0..draws.per_chain()).map(|draw| draws.draw_number(draw) as i64).collect();
+    for column in [by_chain, numbers.repeat(draws.chains())] {
+        write_column::<Int64Type>(&mut group, &column).map_err(failed)?;
     }
-    if !group.draws.is_empty() {
-        group.write(&mut file).map_err(failed)?;
-    }
+    draws.for_each_column(0..draws.layout().width(), 0..draws.chains(), |_, _, values| {
+        write_column::<DoubleType>(&mut group, values).map_err(failed)
+    })?;
+    group.close().map_err(failed)?;
     file.close().map(drop).map_err(failed)
 }
 
@@ -51,29 +48,6 @@ fn start<W: Write + Send>(draws: &Draws, out: W) -> Result<SerializedFileWriter<
         Arc::new(schema),
         Arc::new(plain.set_statistics_enabled(EnabledStatistics::None).build()),
     )
-}
-
-#[derive(Default)]
-struct RowGroup {
-    chains: Vec<i64>,
-    draws: Vec<i64>,
-    rows: Vec<f64>,
-}
-
-impl RowGroup {
-    /// Writes the rows and forgets them.
-    fn write(&mut self, file: &mut SerializedFileWriter<impl Write + Send>) -> Result<(), ParquetError> {
-        let Self { chains, draws, rows } = std::mem::take(self);
-        let mut group = file.next_row_group()?;
-        write_column::<Int64Type>(&mut group, &chains)?;
-        write_column::<Int64Type>(&mut group, &draws)?;
-        let width = rows.len() / draws.len();
-        for column in 0..width {
-            let values: Vec<_> = rows[column..].iter().step_by(width).copied().collect();
-            write_column::<DoubleType>(&mut group, &values)?;
-        }
-        group.close().map(drop)
-    }
 }
 
 fn write_column<T: DataType>(

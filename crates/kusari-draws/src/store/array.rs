@@ -1,8 +1,6 @@
 //! One variable's draws as bytes. A chunk holds consecutive draws of one chain, each in column-major
 //! order, so appending never touches the bytes of an earlier draw.
 
-use std::ops::Range;
-
 use super::Group;
 use super::medium::Medium;
 use crate::Result;
@@ -12,7 +10,7 @@ const BLOCK_BYTES: usize = 64 << 10;
 /// Rows read at a time however wide they are, so that the cache lines written are filled.
 const MIN_BLOCK_ROWS: usize = 16;
 /// Reading past this many unwanted bytes costs more than another system call.
-const MAX_GAP_BYTES: usize = 4096;
+pub(crate) const MAX_GAP_BYTES: usize = 4096;
 
 /// A dimension of a stored array, after the chain and the draw.
 #[derive(Debug)]
@@ -105,17 +103,21 @@ impl Array {
         Ok(())
     }
 
-    /// Reads some stored elements of some draws of a chain. `block` is scratch space.
+    /// Reads some stored elements, in ascending order, of some draws of a chain. `block` is scratch space.
     pub fn read(
         &self,
         medium: &Medium,
         (chain, picks): (usize, Picks),
-        elements: Range<usize>,
+        elements: impl DoubleEndedIterator<Item = usize> + Clone,
         mut target: Target<'_>,
         block: &mut Vec<u8>,
     ) -> Result<()> {
-        let skipped = self.slot(elements.start) * self.cell_bytes;
-        let span = (self.slot(elements.end - 1) + 1) * self.cell_bytes - skipped;
+        let Some((first, last)) = elements.clone().next().zip(elements.clone().next_back()) else {
+            return Ok(());
+        };
+        let skipped = self.slot(first) * self.cell_bytes;
+        let span = (self.slot(last) + 1) * self.cell_bytes - skipped;
+        let cells = elements.map(|element| self.slot(element) - self.slot(first));
         let file_pitch = picks.step * self.row_bytes;
         let row_by_row = file_pitch - span > MAX_GAP_BYTES;
         let pitch = if row_by_row { span } else { file_pitch };
@@ -125,7 +127,7 @@ impl Array {
         let mut done = 0;
         while done < picks.count {
             let draw = picks.first + done * picks.step;
-            let mut source = medium.open(&self.chunk_key(chain, draw / self.chunk_draws))?;
+            let source = medium.open(&self.chunk_key(chain, draw / self.chunk_draws))?;
             let mut offset = draw % self.chunk_draws * self.row_bytes + skipped;
             let chunk_end =
                 picks.count.min(done + (self.chunk_draws - draw % self.chunk_draws).div_ceil(picks.step));
@@ -136,7 +138,7 @@ impl Array {
                 for (row, part) in block.chunks_mut(read_bytes).enumerate() {
                     source.read_at(offset + row * file_pitch, part)?;
                 }
-                self.decode(block, pitch, elements.clone(), done, &mut target);
+                self.decode(block, pitch, cells.clone(), done, &mut target);
                 offset += rows * file_pitch;
                 done += rows;
             }
@@ -148,13 +150,11 @@ impl Array {
         &self,
         block: &[u8],
         pitch: usize,
-        elements: Range<usize>,
+        cells: impl Iterator<Item = usize>,
         draw: usize,
         target: &mut Target<'_>,
     ) {
-        let first = self.slot(elements.start);
-        for (column, element) in elements.enumerate() {
-            let cell = self.slot(element) - first;
+        for (column, cell) in cells.enumerate() {
             let values = &mut target.values[draw * target.draw_stride + column * target.element_stride..];
             let values = values.chunks_mut(target.draw_stride);
             if self.cell_bytes == 8 {

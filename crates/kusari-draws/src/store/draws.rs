@@ -94,12 +94,12 @@ impl Draws {
     pub(crate) fn read_columns(
         &self,
         variable: usize,
-        elements: Range<usize>,
+        elements: impl DoubleEndedIterator<Item = usize> + Clone,
         chains: Range<usize>,
         values: &mut [f64],
         scratch: &mut Vec<u8>,
     ) -> Result<()> {
-        if values.is_empty() {
+        if self.per_chain() == 0 || values.is_empty() {
             return Ok(());
         }
         let element_stride = chains.len() * self.per_chain();

@@ -3,6 +3,7 @@
 mod amend;
 mod array;
 mod checkpoint;
+mod disk;
 mod draws;
 mod folder;
 mod manifest;
@@ -19,6 +20,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub(crate) use array::MAX_GAP_BYTES;
 pub use checkpoint::{Checkpoint, Counts};
 pub use draws::Draws;
 pub use manifest::{FORMAT_VERSION, Group, Metadata};
@@ -35,7 +37,7 @@ use crate::{Error, Layout, Result, limits};
 /// Where a new run is kept.
 #[derive(Clone, Debug)]
 pub enum Destination {
-    /// In memory up to `memory_bytes`, and beyond that in a temporary folder that goes with the run.
+    /// In memory up to `memory_bytes`, and beyond that in a temporary file that goes with the run.
     Temporary {
         /// The most bytes of draws to hold in memory.
         memory_bytes: usize,
@@ -46,9 +48,16 @@ pub enum Destination {
     Replace(PathBuf),
 }
 
+impl Destination {
+    /// Mostly in memory, for a host such as Python or R. It may keep hundreds of runs, and each one that
+    /// overflows holds a file open.
+    pub const ROOMY: Self = Self::Temporary { memory_bytes: medium::ROOMY_BYTES };
+}
+
+/// Little in memory, so that the model alone decides how much a process needs.
 impl Default for Destination {
     fn default() -> Self {
-        Self::Temporary { memory_bytes: 128 << 20 }
+        Self::Temporary { memory_bytes: 4 << 20 }
     }
 }
 
@@ -183,8 +192,8 @@ impl Store {
         let entry = GroupEntry { draws, variables: layout };
         let table = Arc::new(Table::new(group, &entry));
         let medium = &self.contents.medium;
+        medium.remove(group.name())?;
         if let Some(root) = medium.folder() {
-            folder::remove(&root.join(group.name()))?;
             table.make_dirs(root)?;
         }
         let chains = (0..chains)

@@ -60,7 +60,7 @@ impl Run {
         for (name, entry) in &manifest.files {
             attachments.insert(name.clone(), take(entry.bytes)?.to_vec());
         }
-        let (store, writers) = Store::create(&Destination::default(), &manifest.spec(attachments))?;
+        let (store, writers) = Store::create(&Destination::ROOMY, &manifest.spec(attachments))?;
         let mut row = Vec::new();
         for (mut writer, checkpoint) in writers.into_iter().zip(checkpoints) {
             let Some([warmup, draws, state]) = checkpoint else { continue };

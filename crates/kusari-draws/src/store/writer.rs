@@ -10,7 +10,9 @@ use crate::{Error, Result, limits};
 
 /// Buffered bytes for each variable, so that a write is worth its system calls.
 const BUFFER_BYTES_PER_ARRAY: usize = 32 << 10;
-const MIN_BUFFER_BYTES: usize = 128 << 10;
+/// Wide rows fill a buffer often, so theirs is larger.
+const WIDE_BUFFER_BYTES: usize = 128 << 10;
+const WIDE_BUFFER_ROWS: usize = 1024;
 const MAX_BUFFER_BYTES: usize = 8 << 20;
 
 /// Appends the rows of one chain to one group, through a buffer of bounded size.
@@ -36,7 +38,8 @@ impl RowWriter {
         written: usize,
     ) -> Self {
         let row_bytes: usize = table.arrays.iter().map(|array| array.row_bytes).sum();
-        let bytes = (table.arrays.len() * BUFFER_BYTES_PER_ARRAY).clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
+        let least = (WIDE_BUFFER_ROWS * row_bytes).min(WIDE_BUFFER_BYTES);
+        let bytes = (table.arrays.len() * BUFFER_BYTES_PER_ARRAY).clamp(least, MAX_BUFFER_BYTES);
         let buffer_rows = (bytes / row_bytes.max(1)).max(1);
         let max_rows = limits::max_draws(table.layout.width(), chains);
         let buffers = vec![Vec::new(); table.arrays.len()];
@@ -144,6 +147,8 @@ impl ChainWriter {
     /// If this fails or the process dies, the previous checkpoint still holds.
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<()> {
         self.flush()?;
+        // A summary usually follows, and can use the memory.
+        self.streams().for_each(|(_, rows)| rows.buffers.fill(Vec::new()));
         if let Some(root) = self.shared.medium.folder() {
             checkpoint::save(root, self.number, self.counts(), state)?;
         }

@@ -76,7 +76,15 @@ pub(crate) fn summarise_some(
 
 fn count_divergences(run: &Run) -> Result<usize> {
     let Some(stats) = run.group(Group::SampleStats) else { return Ok(0) };
-    Ok(stats.scalar("diverging")?.unwrap_or_default().iter().filter(|&&flag| flag != 0.0).count())
+    let column = stats.layout().scalar_names().position(|name| name == "diverging");
+    let mut count = 0;
+    for chain in 0..stats.chains() {
+        stats.for_each_column(column, chain..chain + 1, |_, _, flags| -> Result<()> {
+            count += flags.iter().filter(|&&flag| flag != 0.0).count();
+            Ok(())
+        })?;
+    }
+    Ok(count)
 }
 
 fn by_name<S: Serializer>(scalars: &[ScalarSummary], serializer: S) -> Result<S::Ok, S::Error> {

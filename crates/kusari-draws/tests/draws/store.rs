@@ -18,7 +18,7 @@ fn every_destination_returns_the_draws_and_views_of_them() {
     let (spec, folder) = (spec(variables, 2, 100), tempfile::tempdir().unwrap());
     let width = spec.posterior.width();
     let spilling = Destination::Temporary { memory_bytes: 100_000 };
-    for destination in [Destination::default(), spilling, Destination::Folder(folder.path().to_owned())] {
+    for destination in [Destination::ROOMY, spilling, Destination::Folder(folder.path().to_owned())] {
         let (store, writers) = Store::create(&destination, &spec).unwrap();
         std::thread::scope(|scope| {
             for mut writer in writers {
@@ -36,6 +36,29 @@ fn every_destination_returns_the_draws_and_views_of_them() {
         assert_filled(&store.run().view(usize::MAX, NonZeroUsize::MAX), 0);
     }
     assert_filled(&Run::open(folder.path()).unwrap(), 1101);
+}
+
+#[test]
+fn a_larger_group_replaces_one_that_has_spilt_and_harms_no_other() {
+    let spec = spec([Variable::new("x", &[3])], 2, 10);
+    let (mut store, writers) = Store::create(&Destination::Temporary { memory_bytes: 0 }, &spec).unwrap();
+    let add = |store: &mut Store, group, width| {
+        let mut added = store.add_group(group, layout([Variable::new("y", &[width])]), 1).unwrap();
+        added.chains().iter_mut().for_each(|chain| chain.push(&vec![width as f64; width]).unwrap());
+        added.commit().unwrap();
+    };
+    add(&mut store, Group::Prior, 2);
+    add(&mut store, Group::PriorPredictive, 5);
+    for mut writer in writers {
+        fill(&mut writer, 3, 10);
+        writer.flush().unwrap();
+    }
+    add(&mut store, Group::Prior, 900);
+    assert_filled(&store.run(), 10);
+    for (group, width) in [(Group::Prior, 900), (Group::PriorPredictive, 5)] {
+        let read = store.run().group(group).unwrap().columns(0, 0..width).unwrap();
+        assert_eq!(read, vec![width as f64; 2 * width]);
+    }
 }
 
 #[test]

@@ -76,6 +76,18 @@ pub fn assert_filled(run: &Run, draws: usize) {
         posterior.for_each_row(chain, check).unwrap();
         assert_eq!(rows, draws);
     }
+    let (width, chains) = (posterior.layout().width(), 0..posterior.chains());
+    let some: Vec<_> =
+        (0..width).filter(|&column| column < 500 && column % 3 != 1 || column + 1 == width).collect();
+    let mut columns = some.iter();
+    let check = |_: &Variable, _, values: &[f64]| -> kusari_draws::Result<()> {
+        let column = *columns.next().unwrap();
+        let written = chains.clone().flat_map(|chain| (0..draws).map(move |draw| (chain, draw)));
+        assert!(written.map(|(chain, draw)| expected(chain, draw, column)).eq(values.iter().copied()));
+        Ok(())
+    };
+    posterior.for_each_column(some.iter().copied(), chains.clone(), check).unwrap();
+    assert_eq!(columns.next(), None);
     let mut end = 0;
     for (index, variable) in posterior.layout().variables().iter().enumerate() {
         end += variable.width();

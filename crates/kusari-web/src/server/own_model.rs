@@ -211,6 +211,7 @@ impl RunForm {
             draws: given("draws", self.draws, 1..=most.min(MAX_LENGTH))?,
             thin: given("thin", self.thin, 1..=MAX_THIN)?.unwrap_or(1),
             max_draws: Some(most.min(MAX_UNTIL_CONVERGED)),
+            destination: kusari::Destination::ROOMY,
             ..Sampling::default()
         };
         Ok(session.sample(&sampling, control)?)

@@ -62,14 +62,18 @@ impl PredictiveCheck {
     }
 
     fn new(observed: &[(usize, f64)], replicated: &Draws, few: &Draws, position: usize) -> Result<Self> {
-        let variable = &replicated.layout().variables()[position];
-        let predict = |(stored, value): (usize, f64)| {
-            let sorted = Sorted::new(&replicated.columns(position, stored..stored + 1)?);
+        let variables = replicated.layout().variables();
+        let (variable, start) =
+            (&variables[position], variables[..position].iter().map(Variable::width).sum::<usize>());
+        let shown: Vec<_> = spaced(observed.len(), INTERVALS).map(|at| observed[at]).collect();
+        let mut observations = Vec::new();
+        let scalars = shown.iter().map(|(stored, _)| start + stored);
+        replicated.for_each_column(scalars, 0..replicated.chains(), |_, stored, draws| -> Result<()> {
+            let (sorted, (_, value)) = (Sorted::new(draws), shown[observations.len()]);
             let quantiles = [0.025, 0.25, 0.5, 0.75, 0.975].map(|probability| sorted.quantile(probability));
-            Ok(PredictedObservation { name: variable.scalar_name(stored), value, quantiles })
-        };
-        let observations = spaced(observed.len(), INTERVALS).map(|at| predict(observed[at]));
-        let observations = observations.collect::<Result<_>>()?;
+            observations.push(PredictedObservation { name: variable.scalar_name(stored), value, quantiles });
+            Ok(())
+        })?;
 
         let columns = few.columns(position, 0..variable.width())?;
         let draws = columns.len() / variable.width();

@@ -1,5 +1,7 @@
 //! The plots of one scalar of a run.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use kusari_draws::{
     Destination, Draws, Group, Kind, Layout, Metadata, Run, RunSpec, ScalarSummary, Store, Variable,
     autocorrelation, summarise,
@@ -70,17 +72,21 @@ impl Plotter {
     /// The plots of one scalar.
     pub fn plots(&self, scalar: usize) -> Result<ScalarPlots> {
         let (variable, _, draws) = self.read(scalar)?;
-        let (discrete, window) = (variable.kind() != Kind::Continuous, Sorted::new(&draws).window());
-        let chains = || self.chains(&draws);
-        Ok(ScalarPlots {
-            discrete,
-            traces: self.traces(&draws),
-            densities: chains().map(|chain| Line::density(chain, window, discrete)).collect(),
-            ranks: rank_counts(&draws, self.posterior.per_chain()),
-            autocorrelations: chains().map(|chain| Line::indexed(autocorrelation(chain, LAGS))).collect(),
-            scattered: rounded(spaced(draws.len(), SCATTERED).map(|draw| draws[draw]).collect()),
-            divergent: rounded(self.divergent.iter().map(|&draw| draws[draw]).collect()),
-        })
+        Ok(self.draw(variable, &draws))
+    }
+
+    /// The plots of several scalars, which are read together.
+    pub fn plots_of(&self, scalars: BTreeSet<usize>) -> Result<BTreeMap<usize, ScalarPlots>> {
+        let (mut plots, chains) = (Vec::new(), 0..self.posterior.chains());
+        self.posterior.for_each_column(
+            scalars.iter().copied(),
+            chains,
+            |variable, _, draws| -> Result<()> {
+                plots.push(self.draw(variable, draws));
+                Ok(())
+            },
+        )?;
+        Ok(scalars.into_iter().zip(plots).collect())
     }
 
     /// The trace and figures of one scalar, without the cost of summarising the others.
@@ -89,7 +95,7 @@ impl Plotter {
         let layout = Layout::new(vec![Variable::new("x", &[]).with_kind(variable.kind())])?;
         let length = self.posterior.per_chain();
         let spec = RunSpec::new(Metadata::new(0, self.posterior.chains() as u32)?, layout, length);
-        let (store, mut writers) = Store::create(&Destination::default(), &spec)?;
+        let (store, mut writers) = Store::create(&Destination::ROOMY, &spec)?;
         for (writer, chain) in writers.iter_mut().zip(draws.chunks(length)) {
             chain.iter().try_for_each(|&draw| writer.push(&[draw], &[]))?;
             writer.flush()?;
@@ -112,6 +118,20 @@ impl Plotter {
         let mut chosen: Vec<usize> = early.into_iter().take(most).map(|(_, scalar)| scalar).collect();
         chosen.sort_unstable();
         chosen
+    }
+
+    fn draw(&self, variable: &Variable, draws: &[f64]) -> ScalarPlots {
+        let (discrete, window) = (variable.kind() != Kind::Continuous, Sorted::new(draws).window());
+        let chains = || self.chains(draws);
+        ScalarPlots {
+            discrete,
+            traces: self.traces(draws),
+            densities: chains().map(|chain| Line::density(chain, window, discrete)).collect(),
+            ranks: rank_counts(draws, self.posterior.per_chain()),
+            autocorrelations: chains().map(|chain| Line::indexed(autocorrelation(chain, LAGS))).collect(),
+            scattered: rounded(spaced(draws.len(), SCATTERED).map(|draw| draws[draw]).collect()),
+            divergent: rounded(self.divergent.iter().map(|&draw| draws[draw]).collect()),
+        }
     }
 
     fn read(&self, scalar: usize) -> Result<(&Variable, usize, Vec<f64>)> {

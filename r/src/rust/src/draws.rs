@@ -103,6 +103,7 @@ pub fn sample(arguments: &Arguments) -> Result<Sexp> {
         draws,
         thin: arguments.count("thin")?,
         ess: ENOUGH_ESS,
+        destination: kusari::Destination::ROOMY,
         ..Sampling::default()
     };
     let fit = arguments.watch(|control| match sampling.monitors.is_empty() {
