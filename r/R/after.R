@@ -21,8 +21,8 @@ log_lik <- function(object, samples = object$samples, outcomes = character(), co
     "log_lik", model_of(object), samples,
     outcomes = outcomes, conditional = conditional, by_row = by_row, quiet = quiet
   )[[1]]
-  by_chain <- array(unlist(terms$chains), c(dim(terms$chains[[1]]), length(terms$chains)))
-  structure(aperm(by_chain, c(1, 3, 2)), dimnames = list(NULL, NULL, column_names(terms$monitors)))
+  dims <- c(coda::niter(samples), coda::nchain(samples), ncol(terms$pooled))
+  structure(terms$pooled, dim = dims, dimnames = list(NULL, NULL, column_names(terms$monitors)))
 }
 
 loo.jagsUI <- function(x, outcomes = character(), conditional = FALSE, by_row = FALSE, ...) {
@@ -39,7 +39,7 @@ predict.jags <- function(object, samples, newdata = NULL, outcomes = character()
     data = as_dataset(newdata, "`newdata`"), outcomes = outcomes, expressions = expressions, fresh = fresh,
     keep = keep, seed = choose_seed(NULL), quiet = quiet
   )
-  do.call(c, lapply(groups, function(group) as_sims_list(do.call(rbind, group$chains), group$monitors, NULL)))
+  do.call(c, lapply(groups, function(group) as_sims_list(group$pooled, group$monitors, NULL)))
 }
 
 predict.jagsUI <- function(object, newdata = NULL, ...) predict(object$model, object$samples, newdata, ...)

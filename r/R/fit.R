@@ -75,11 +75,16 @@ as_shaped <- function(values, monitor, shapes, draws = NULL) {
   }
   labels <- shapes[[monitor$variable]]$labels[seq_along(monitor$dims)]
   labels <- Map(function(labels, extent) if (length(labels) == extent) labels, labels, monitor$dims)
-  array(values, c(draws, monitor$dims), if (any(lengths(labels) > 0)) c(if (!is.null(draws)) list(NULL), labels))
+  # Unlike array(), these two do not copy the values.
+  dim(values) <- c(draws, monitor$dims)
+  dimnames(values) <- if (any(lengths(labels) > 0)) c(if (!is.null(draws)) list(NULL), labels)
+  values
 }
 
 as_sims_list <- function(pooled, monitors, shapes) {
-  shaped <- function(monitor, at) as_shaped(pooled[, at], monitor, shapes, nrow(pooled))
+  shaped <- function(monitor, at) {
+    as_shaped(if (length(at) == ncol(pooled)) pooled else pooled[, at], monitor, shapes, nrow(pooled))
+  }
   stats::setNames(Map(shaped, monitors, column_positions(monitors)), vapply(monitors, `[[`, "", "variable"))
 }
 

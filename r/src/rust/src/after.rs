@@ -37,6 +37,9 @@ fn derive(arguments: &Arguments, add: impl FnOnce(&mut Fit) -> kusari::Result<Ad
     let mut fit = arguments.session()?.adopt(&arguments.texts("monitors")?, &rows)?;
     let Added { groups, notes } = add(&mut fit)?;
     let groups = groups.into_iter().map(|group| fit.group(group)).collect::<kusari::Result<Vec<_>>>()?;
-    let groups = Value::list(&groups, |group| Value::Record(draws::group(group)));
+    let groups = Value::list(&groups, |group| {
+        let pooled = draws::matrix(group, 0..group.chains());
+        Value::Record(vec![("monitors", draws::layout(group.layout())), ("pooled", pooled)])
+    });
     Value::Record(vec![("groups", groups), ("notes", Value::texts(notes))]).build()
 }

@@ -1,7 +1,9 @@
 //! Advancing chains, and their draws as R's matrices: a row for each draw, a column for each scalar.
 
+use std::ops::Range;
+
 use kusari::draws::{Draws, Layout, Variable};
-use kusari::{Penalty, Sampling, Session, Summary, Tracked, Tracker};
+use kusari::{Destination, Penalty, Sampling, Session, Summary, Tracked, Tracker};
 use savvy::{Result, Sexp};
 
 use crate::arguments::Arguments;
@@ -103,7 +105,7 @@ pub fn sample(arguments: &Arguments) -> Result<Sexp> {
         draws,
         thin: arguments.count("thin")?,
         ess: ENOUGH_ESS,
-        destination: kusari::Destination::ROOMY,
+        destination: Destination::ROOMY,
         ..Sampling::default()
     };
     let fit = arguments.watch(|control| match sampling.monitors.is_empty() {
@@ -117,17 +119,20 @@ pub fn sample(arguments: &Arguments) -> Result<Sexp> {
 }
 
 /// Stored draws, in the form that `track` gives.
-pub fn group(draws: &Draws) -> Vec<(&str, Value<'_>)> {
-    let rows = draws.per_chain();
-    let matrix = |chain| {
-        Value::array(vec![rows, draws.layout().width()], move |out| {
-            draws.for_each_row(chain, |draw, row| {
-                out[draw..].iter_mut().step_by(rows).zip(row).for_each(|(out, &value)| *out = value);
-                Ok(())
-            })
+fn group(draws: &Draws) -> Vec<(&str, Value<'_>)> {
+    let chains = Value::list(0..draws.chains(), |chain| matrix(draws, chain..chain + 1));
+    vec![("monitors", layout(draws.layout())), ("chains", chains)]
+}
+
+/// The stored draws of some chains, one chain below another.
+pub fn matrix(draws: &Draws, chains: Range<usize>) -> Value<'_> {
+    let (rows, width) = (chains.len() * draws.per_chain(), draws.layout().width());
+    Value::array(vec![rows, width], move |mut out| {
+        draws.for_each_column(0..width, chains, |_, _, column| {
+            out.split_off_mut(..rows).expect("the matrix holds every scalar").copy_from_slice(column);
+            Ok(())
         })
-    };
-    vec![("monitors", layout(draws.layout())), ("chains", Value::list(0..draws.chains(), matrix))]
+    })
 }
 
 /// What the columns of stored draws hold.
