@@ -62,27 +62,32 @@ impl Array {
         format!("{}/{}/c{place}{}", self.group.name(), self.name, ".0".repeat(self.axes.len()))
     }
 
-    /// Appends one draw's bytes.
-    #[inline]
-    pub fn encode(&self, values: &[f64], bytes: &mut Vec<u8>) {
-        match (&self.slots, self.cell_bytes, values) {
-            (None, 8, [value]) => bytes.extend_from_slice(&value.to_le_bytes()),
-            (None, 1, [flag]) => bytes.push((*flag != 0.0).into()),
-            (None, 8, _) => bytes.extend(values.iter().flat_map(|value| value.to_le_bytes())),
-            (_, 8, _) => {
-                let start = bytes.len();
-                bytes.extend((0..self.row_bytes / 8).flat_map(|_| f64::NAN.to_le_bytes()));
-                let cells = bytes[start..].as_chunks_mut().0;
-                values.iter().enumerate().for_each(|(i, value)| cells[self.slot(i)] = value.to_le_bytes());
-            }
-            _ => {
-                let start = bytes.len();
-                bytes.resize(start + self.row_bytes, 0);
-                values
-                    .iter()
-                    .enumerate()
-                    .for_each(|(i, &value)| bytes[start + self.slot(i)] = (value != 0.0).into());
-            }
+    /// Replaces `bytes` with those of some draws.
+    pub fn encode<'a>(&self, draws: impl ExactSizeIterator<Item = &'a [f64]>, bytes: &mut Vec<u8>) {
+        bytes.resize(draws.len() * self.row_bytes, 0);
+        match self.cell_bytes {
+            8 => self.fill(draws, bytes.as_chunks_mut().0, f64::NAN.to_le_bytes(), f64::to_le_bytes),
+            _ => self.fill(draws, bytes, 0, |flag| (flag != 0.0).into()),
+        }
+    }
+
+    fn fill<'a, T: Copy>(
+        &self,
+        draws: impl Iterator<Item = &'a [f64]>,
+        cells: &mut [T],
+        gap: T,
+        cell: impl Fn(f64) -> T,
+    ) {
+        let rows = cells.chunks_exact_mut(self.row_bytes / self.cell_bytes).zip(draws);
+        match &self.slots {
+            None if self.width == 1 => rows.for_each(|(row, values)| row[0] = cell(values[0])),
+            None => rows.for_each(|(row, values)| {
+                row.iter_mut().zip(values).for_each(|(out, &value)| *out = cell(value))
+            }),
+            Some(slots) => rows.for_each(|(row, values)| {
+                row.fill(gap);
+                slots.iter().zip(values).for_each(|(&slot, &value)| row[slot] = cell(value));
+            }),
         }
     }
 

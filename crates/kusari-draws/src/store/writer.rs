@@ -26,7 +26,8 @@ pub struct RowWriter {
     written: usize,
     buffered: usize,
     buffer_rows: usize,
-    buffers: Vec<Vec<u8>>,
+    /// Whole rows. They are divided among the arrays only when written, which is quicker in bulk.
+    buffer: Vec<f64>,
 }
 
 impl RowWriter {
@@ -37,13 +38,12 @@ impl RowWriter {
         chains: usize,
         written: usize,
     ) -> Self {
-        let row_bytes: usize = table.arrays.iter().map(|array| array.row_bytes).sum();
+        let row_bytes = table.layout.width() * size_of::<f64>();
         let least = (WIDE_BUFFER_ROWS * row_bytes).min(WIDE_BUFFER_BYTES);
         let bytes = (table.arrays.len() * BUFFER_BYTES_PER_ARRAY).clamp(least, MAX_BUFFER_BYTES);
         let buffer_rows = (bytes / row_bytes.max(1)).max(1);
         let max_rows = limits::max_draws(table.layout.width(), chains);
-        let buffers = vec![Vec::new(); table.arrays.len()];
-        Self { medium, table, chain, chains, max_rows, written, buffered: 0, buffer_rows, buffers }
+        Self { medium, table, chain, chains, max_rows, written, buffered: 0, buffer_rows, buffer: Vec::new() }
     }
 
     /// Appends a row in the order of the group's layout. After an error, the row has not been added.
@@ -58,10 +58,13 @@ impl RowWriter {
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
-        for (array, bytes) in self.table.arrays.iter().zip(&self.buffers) {
-            array.write(&self.medium, self.chain, self.written, bytes)?;
+        let (width, mut start, mut bytes) = (self.table.layout.width(), 0, Vec::new());
+        for array in &self.table.arrays {
+            array.encode(self.buffer.chunks_exact(width).map(|row| &row[start..][..array.width]), &mut bytes);
+            array.write(&self.medium, self.chain, self.written, &bytes)?;
+            start += array.width;
         }
-        self.buffers.iter_mut().for_each(Vec::clear);
+        self.buffer.clear();
         self.written += std::mem::take(&mut self.buffered);
         Ok(())
     }
@@ -80,15 +83,11 @@ impl RowWriter {
     }
 
     #[inline]
-    fn append(&mut self, mut row: &[f64]) {
-        for (array, bytes) in self.table.arrays.iter().zip(&mut self.buffers) {
-            if self.buffered == 0 {
-                bytes.reserve_exact(self.buffer_rows * array.row_bytes);
-            }
-            let (values, rest) = row.split_at(array.width);
-            array.encode(values, bytes);
-            row = rest;
+    fn append(&mut self, row: &[f64]) {
+        if self.buffered == 0 {
+            self.buffer.reserve_exact(self.buffer_rows * row.len());
         }
+        self.buffer.extend_from_slice(row);
         self.buffered += 1;
     }
 }
@@ -123,6 +122,7 @@ impl ChainWriter {
     }
 
     /// Appends a kept draw and its sampler statistics. After an error, neither has been added.
+    #[inline]
     pub fn push(&mut self, draw: &[f64], stats: &[f64]) -> Result<()> {
         self.posterior.make_room(draw)?;
         self.stats.make_room(stats)?;
@@ -148,7 +148,7 @@ impl ChainWriter {
     pub fn checkpoint(&mut self, state: &[u8]) -> Result<()> {
         self.flush()?;
         // A summary usually follows, and can use the memory.
-        self.streams().for_each(|(_, rows)| rows.buffers.fill(Vec::new()));
+        self.streams().for_each(|(_, rows)| rows.buffer = Vec::new());
         if let Some(root) = self.shared.medium.folder() {
             checkpoint::save(root, self.number, self.counts(), state)?;
         }
