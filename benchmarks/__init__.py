@@ -1,1 +1,1 @@
-"""Applied BUGS models with synthetic data, and a race between kusari and JAGS on them."""
+"""Timings of every feature of kusari, and a race against JAGS on applied models."""

@@ -1,13 +1,11 @@
 """Writes each benchmark's model, data, starting values and monitors to a folder of its own."""
 
 import argparse
-import json
 import shutil
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.problem import Problem, Values
+from benchmarks.formats import to_json
+from benchmarks.problem import Problem
 from benchmarks.simulate import NAMES, simulate
 
 MODELS = Path(__file__).parent / "models"
@@ -19,15 +17,10 @@ def generate(name: str, folder: Path) -> Problem:
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(MODELS / name / "model.bug", folder / "model.bug")
     (folder / "monitor.txt").write_text(",".join(problem.monitor) + "\n")
-    (folder / "data.json").write_text(_to_json(problem.data))
+    (folder / "data.json").write_text(to_json(problem.data))
     if problem.inits:
-        (folder / "inits.json").write_text(_to_json(problem.inits))
+        (folder / "inits.json").write_text(to_json(problem.inits))
     return problem
-
-
-def _to_json(values: Values) -> str:
-    arrays = {name: np.ma.masked_invalid(np.asarray(x, float)) for name, x in values.items()}
-    return json.dumps({name: array.tolist() for name, array in arrays.items()}) + "\n"
 
 
 def main() -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.diagnostics import Chains, summarise
-from benchmarks.problem import Problem, Values
+from benchmarks.formats import to_r_dump
+from benchmarks.problem import Problem
 from benchmarks.process import CHAINS, Fit, run
 
 LEAST_ITERATIONS = 50
@@ -44,11 +45,11 @@ def _sampling(problem: Problem, iterations: int) -> list[str]:
 
 def _set_up(folder: Path, problem: Problem, seed: int) -> list[str]:
     """Writes the data and starts; returns the commands that load them."""
-    (folder / "data.R").write_text(_r_dump(problem.data))
+    (folder / "data.R").write_text(to_r_dump(problem.data))
     commands = ["load glm"] if problem.jags_glm else []
     commands += ['model in "model.bug"', 'data in "data.R"', f"compile, nchains({CHAINS})"]
     for chain in range(1, CHAINS + 1):
-        inits = _r_dump({**problem.inits, ".RNG.seed": seed * CHAINS + chain})
+        inits = to_r_dump({**problem.inits, ".RNG.seed": seed * CHAINS + chain})
         (folder / f"inits{chain}.R").write_text(inits + '".RNG.name" <- "base::Mersenne-Twister"\n')
         commands.append(f'parameters in "inits{chain}.R", chain({chain})')
     return [*commands, "initialize"]
@@ -57,18 +58,6 @@ def _set_up(folder: Path, problem: Problem, seed: int) -> list[str]:
 def _run(folder: Path, commands: list[str]) -> float:
     (folder / "script.jags").write_text("\n".join([*commands, "exit\n"]))
     return run(["jags", "script.jags"], folder)[1]
-
-
-def _r_dump(values: Values) -> str:
-    lines = []
-    for name, value in values.items():
-        array = np.asarray(value, float)
-        elements = ", ".join("NA" if np.isnan(x) else f"{x:.17g}" for x in array.ravel("F"))
-        text = f"c({elements})"
-        if array.ndim > 1:
-            text = f"structure({text}, .Dim = c{array.shape})"
-        lines.append(f'"{name}" <- {text}\n')
-    return "".join(lines)
 
 
 def _read_coda(folder: Path) -> dict[str, Chains]:

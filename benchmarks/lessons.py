@@ -5,19 +5,17 @@ Run it from the project's root: python -m benchmarks.lessons [PATH_TO_KUSARI]
 
 import argparse
 import json
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
-from urllib.request import ProxyHandler, Request, build_opener
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-Form = dict[str, Any]
+from benchmarks.workbench import Form, Page, serve
+
 Draws = NDArray[np.float64]
 
 TARGET_RATIO = 200
@@ -71,34 +69,9 @@ def metropolis(form: Form, *, scipy: bool) -> Draws:
     return draws
 
 
-@contextmanager
-def workbench(program: str) -> Iterator[Callable[..., Any]]:
-    """Starts `kusari serve`, and yields a function that calls it."""
-    command = [program, "serve", "--port", "0", "--no-open"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
-        assert server.stdout
-        url, opener = server.stdout.readline().strip(), build_opener(ProxyHandler({}))
-
-        def call(path: str, body: Form | None = None) -> object:
-            data = None if body is None else json.dumps(body).encode()
-            request = Request(f"{url}api/{path}", data, {"Content-Type": "application/json"})
-            with opener.open(request) as answer:
-                return json.load(answer)
-
-        try:
-            yield call
-        finally:
-            server.terminate()
-
-
-def kusari_seconds(call: Callable[..., Any], lesson: str) -> float:
+def kusari_seconds(page: Page, lesson: str) -> float:
     """The time that the page shows at the defaults: planning and sampling, on one thread."""
-    job = call("jobs", {lesson: {}})
-    while "result" not in (status := call(f"jobs/{job}")):
-        pass
-    result = status["result"]
+    _, result = page.finish({lesson: {}})
     return float((result if lesson == "normal" else result["samplers"][0])["seconds"])
 
 
@@ -112,14 +85,14 @@ def python_seconds(loop: Callable[..., Draws], form: Form, *, scipy: bool) -> fl
 def main() -> int:
     """Prints the best of several times, and fails if SciPy's loop is not far slower."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kusari", nargs="?", default="target/release/kusari")
+    parser.add_argument("kusari", nargs="?", type=Path, default="target/release/kusari")
     ratios = []
     print("| Lesson | kusari | NumPy and SciPy | NumPy alone |\n|---|---|---|---|")
-    with workbench(parser.parse_args().kusari) as call:
+    with serve(parser.parse_args().kusari) as page:
         for lesson, loop in (("normal", gibbs), ("metropolis", metropolis)):
-            form = call("setup")[lesson]
+            form = json.loads(page.call("setup"))[lesson]
             # This is wall time, so on a busy machine it takes many tries to get one undisturbed.
-            ours = min(kusari_seconds(call, lesson) for _ in range(100))
+            ours = min(kusari_seconds(page, lesson) for _ in range(100))
             theirs = [
                 min(python_seconds(loop, form, scipy=scipy) for _ in range(3))
                 for scipy in (True, False)
