@@ -12,6 +12,8 @@ use crate::{Draws, Error, Result, Variable};
 const SLABS_PER_VARIABLE: usize = 4;
 /// This much of a row repays the system call that reads it.
 const WIDE_ENOUGH: usize = 128;
+/// Threads share the memory of two such slabs, as far as this allows.
+const NARROWEST: usize = 32;
 const MIN_SLAB_VALUES: usize = 1 << 16;
 const MAX_SLAB_VALUES: usize = 1 << 22;
 /// Less work than this does not repay starting a thread.
@@ -24,12 +26,13 @@ struct Slab {
 }
 
 /// Covers some scalars, given in ascending order, where each has `len` values.
-fn plan(draws: &Draws, len: usize, scalars: impl Iterator<Item = usize>) -> Vec<Slab> {
+fn plan(draws: &Draws, len: usize, threads: usize, scalars: impl Iterator<Item = usize>) -> Vec<Slab> {
+    let widest = (2 * WIDE_ENOUGH / threads.max(2)).max(NARROWEST);
     let (mut scalars, mut start, mut slabs) = (scalars.peekable(), 0, Vec::new());
     for (variable, width) in draws.layout().variables().iter().map(Variable::width).enumerate() {
         let own = std::iter::from_fn(|| scalars.next_if(|&scalar| scalar < start + width));
         let elements: Vec<usize> = own.map(|scalar| scalar - start).collect();
-        let columns = elements.len().div_ceil(SLABS_PER_VARIABLE).min(WIDE_ENOUGH);
+        let columns = elements.len().div_ceil(SLABS_PER_VARIABLE).min(widest);
         let step = (columns * len).clamp(MIN_SLAB_VALUES, MAX_SLAB_VALUES).div_ceil(len.max(1));
         let near = elements.chunk_by(|a, b| (b - a) * size_of::<f64>() <= MAX_GAP_BYTES);
         slabs.extend(
@@ -84,7 +87,7 @@ impl Draws {
             return Err(Error::Invalid("the run has no such scalars or chains, in that order".into()).into());
         }
         let mut reader = Reader::default();
-        for slab in plan(self, chains.len() * self.per_chain(), scalars.into_iter()) {
+        for slab in plan(self, chains.len() * self.per_chain(), 1, scalars.into_iter()) {
             let variable = &self.layout().variables()[slab.variable];
             reader
                 .read(self, &slab, chains.clone())?
@@ -106,7 +109,7 @@ pub(crate) fn map_scalars<State: Default, T: Send>(
     let len = draws.chains() * draws.per_chain();
     let scalars = draws.layout().scalars().enumerate();
     let scalars = scalars.filter(|(_, (variable, stored))| *stored < wanted(variable));
-    let slabs = plan(draws, len, scalars.map(|(scalar, _)| scalar));
+    let slabs = plan(draws, len, threads, scalars.map(|(scalar, _)| scalar));
     let count: usize = slabs.iter().map(|slab| slab.elements.len()).sum();
     let threads = threads.min(slabs.len()).min(count * len / MIN_THREAD_VALUES);
     let next = AtomicUsize::new(0);
