@@ -159,7 +159,12 @@ impl GroupFiles<'_> {
         let (path, text) = (self.root.join(&key).join(ZARR_JSON), folder::json(&node));
         // A new node needs no renaming: nothing refers to it until the root is replaced.
         match File::create_new(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => folder::replace(&path, &text)?,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                // Replacing a file can wait for the disk, and a reopened run has changed few.
+                if folder::read(&path)?.as_ref() != Some(&text) {
+                    folder::replace(&path, &text)?;
+                }
+            }
             created => created.and_then(|mut file| file.write_all(&text)).map_err(Error::at(&path))?,
         }
         self.nodes.insert(key, node);
