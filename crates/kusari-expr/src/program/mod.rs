@@ -60,7 +60,8 @@ impl Program {
             assert!(value.is_uniform() || value.rows() == output.positions.len(), "one position per row");
             output.value = value;
         }
-        Self(Arc::new(compile::compile(&outputs, output_len, &varies)))
+        let program = Self(Arc::new(compile::compile(&outputs, output_len, &varies)));
+        program
     }
 
     /// One past the last position that the program writes.

@@ -24,14 +24,15 @@ impl Pattern {
         Self { order: (0..dim).collect(), first: vec![0; dim], border: 0 }
     }
 
-    /// A small pattern that holds every pair of neighbours.
-    pub fn covering(neighbours: &[Vec<usize>]) -> Self {
+    /// A small pattern that holds every pair of neighbours, and every pair with a hub in it.
+    pub fn covering(neighbours: &[Vec<usize>], is_hub: &[bool]) -> Self {
         let limits =
             std::iter::successors(Some(neighbours.len()), |&limit| (limit > 1).then_some(limit * 2 / 3));
         let mut last_border = None;
         let mut best = Self::dense(neighbours.len());
         for limit in limits {
-            let in_border: Vec<bool> = neighbours.iter().map(|list| list.len() > limit).collect();
+            let in_border: Vec<bool> =
+                neighbours.iter().zip(is_hub).map(|(list, &hub)| hub || list.len() > limit).collect();
             if last_border.as_ref() != Some(&in_border) {
                 let pattern = Self::bordered(neighbours, &in_border);
                 if pattern.entries() < best.entries() {

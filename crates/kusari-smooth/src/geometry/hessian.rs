@@ -3,12 +3,13 @@
 //! Steps follow `scales`, each coordinate's conditional standard deviation to within a few orders of magnitude.
 
 use super::envelope::{Envelope, Pattern};
+use super::sparsity;
 use crate::target::{Density, all_finite};
 
 /// Up to this dimension a Hessian is taken to be dense.
 pub const ALWAYS_DENSE: usize = 24;
-/// Finding the zeros takes a gradient for each coordinate, which past this dimension would not be repaid.
-const LARGEST: usize = 1500;
+/// A Hessian that takes more gradients than this would not repay them.
+const MOST_GRADIENTS: usize = 1500;
 
 /// The Hessian's pattern, if a metric of that pattern could pay for itself.
 pub fn affordable_pattern(density: &mut Density, x: &[f64], scales: &[f64]) -> Option<Pattern> {
@@ -16,36 +17,10 @@ pub fn affordable_pattern(density: &mut Density, x: &[f64], scales: &[f64]) -> O
     let Some(gradient_cost) = density.target.cost().gradient else {
         return (dim <= 2 * ALWAYS_DENSE).then(|| Pattern::dense(dim));
     };
-    let pattern = if dim <= ALWAYS_DENSE {
-        Pattern::dense(dim)
-    } else if dim <= LARGEST {
-        Pattern::covering(&neighbours(density, x, scales)?)
-    } else {
-        return None;
-    };
-    (pattern.entries() > 0 && pattern.solve_cost() < 4.0 * gradient_cost + 10_000.0).then_some(pattern)
-}
-
-/// For each coordinate, the others whose gradient changes when it does.
-fn neighbours(density: &mut Density, x: &[f64], scales: &[f64]) -> Option<Vec<Vec<usize>>> {
-    let dim = x.len();
-    let (mut point, mut base, mut gradient) = (x.to_vec(), vec![0.0; dim], vec![0.0; dim]);
-    if !density.with_gradient(x, &mut base).is_finite() {
-        return None;
-    }
-    let mut neighbours = vec![Vec::new(); dim];
-    for j in 0..dim {
-        point[j] += 0.01 * scales[j];
-        if density.with_gradient(&point, &mut gradient).is_finite() {
-            // The threshold passes over rounding error and partial correlations too small to matter.
-            for i in (0..j).filter(|&i| ((gradient[i] - base[i]) * scales[i]).abs() > 1e-9) {
-                neighbours[i].push(j);
-                neighbours[j].push(i);
-            }
-        }
-        point[j] = x[j];
-    }
-    Some(neighbours)
+    let pattern =
+        if dim <= ALWAYS_DENSE { Pattern::dense(dim) } else { sparsity::pattern(density, x, scales)? };
+    let is_cheap = pattern.solve_cost() < 4.0 * gradient_cost + 10_000.0;
+    (pattern.entries() > 0 && is_cheap && gradients_needed(&pattern) <= MOST_GRADIENTS).then_some(pattern)
 }
 
 /// The number of gradients that [`add_from_gradients`] takes.

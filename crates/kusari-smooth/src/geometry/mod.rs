@@ -7,6 +7,7 @@ pub mod hessian;
 mod low_rank;
 pub mod metric;
 pub mod probe;
+mod sparsity;
 
 /// Whether a gain in log density is more than the bulk of a normal allows, so that a chain had not reached it.
 pub fn still_falling(gain: f64, dim: usize) -> bool {
