@@ -134,6 +134,21 @@ impl Expr {
         }
     }
 
+    /// The terms, if [`Expr::ln_sum_exp`] made this of several.
+    pub fn as_ln_sum_exp(&self) -> Option<Vec<Expr>> {
+        if let Some((a, b)) = self.as_binary(Binary::LnAddExp) {
+            return Some(vec![a.clone(), b.clone()]);
+        }
+        let (a, b) = self.as_binary(Binary::Add)?;
+        let (ln_sum, peak) = if a.as_unary(Unary::Frozen).is_some() { (b, a) } else { (a, b) };
+        let parts = ln_sum.as_unary(Unary::Ln)?.terms(|_| true);
+        let term = |(scale, part): &(f64, Expr)| {
+            let (term, below) = part.as_binary(Binary::ExpBelow)?;
+            (*scale == 1.0 && below == peak).then(|| term.clone())
+        };
+        parts.iter().map(term).collect()
+    }
+
     /// `ln(a (a + 1) ... (a + n - 1))` for `a = self`, which stays exact as a vague prior lets `a` grow.
     pub fn ln_rising(&self, n: &Expr) -> Expr {
         const STIRLING_FROM: f64 = 1e7;

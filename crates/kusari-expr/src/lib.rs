@@ -29,7 +29,7 @@ pub use gradient::gradient;
 pub use index::Index;
 pub use node::{Expr, Key, Kind, Leaf, Plane};
 pub use op::{Binary, Unary};
-pub use program::{Machine, Output, Planes, Program};
+pub use program::{Machine, Output, Planes, Program, SpareThreads};
 pub use range::Range;
 pub use routine::Routine;
 pub use rows::restrict;

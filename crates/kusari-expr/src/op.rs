@@ -1,4 +1,7 @@
 //! The primitive operations: each one's formula, range and derivative.
+//!
+//! Products, quotients and powers never underflow to zero. Such a zero would win over a factor that has
+//! overflowed, and so cancel the very term that rules an absurd point out.
 
 use kusari_math::special;
 
@@ -36,12 +39,11 @@ operations!($
     Unary(x: R), unary, specialise_unary:
     Neg = -x;
     Abs = x.magnitude();
-    Square = x * x;
+    Square = x.times(x);
     Sqrt = x.root();
-    Recip = x.like(1.0) / x;
+    Recip = (x.like(1.0) / x).short_of_zero();
     Floor = x.round_down();
-    /// Zero only at minus infinity. A zero from underflow would win over a factor that has overflowed, and so
-    /// cancel the very term that rules an absurd point out.
+    /// Zero only at minus infinity.
     Exp = R::choose(x.same(x.like(f64::NEG_INFINITY)), x.like(0.0), binary::Max(x.like(UNDERFLOW), x).exponential());
     Expm1 = x.exponential_m1();
     Ln = x.logarithm();
@@ -69,8 +71,11 @@ operations!($
     Sub = a - b;
     /// A zero factor gives zero, even beside infinity or NaN.
     Mul = a.times(b);
-    Div = a / b;
-    Pow = a.each(b, f64::powf);
+    Div = {
+        let quotient = a / b;
+        R::choose(a.same(a.like(0.0)), quotient, quotient.short_of_zero())
+    };
+    Pow = a.each(b, |a, b| if a == 0.0 { a.powf(b) } else { a.powf(b).short_of_zero() });
     /// Gives the second argument when either is NaN.
     Max = R::choose(b.less(a), a, b);
     Min = R::choose(a.less(b), a, b);

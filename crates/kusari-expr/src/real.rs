@@ -5,6 +5,7 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask64x8, u64x8};
@@ -21,8 +22,10 @@ pub(crate) trait Real:
     fn at_most(self, other: Self) -> Self::Condition;
     fn same(self, other: Self) -> Self::Condition;
     fn choose(condition: Self::Condition, yes: Self, no: Self) -> Self;
-    /// The language's product, in which zero wins over infinity and NaN.
+    /// The language's product, in which zero wins over infinity and NaN. So nothing else may give zero.
     fn times(self, other: Self) -> Self;
+    /// The least normal number of the same sign, in place of anything nearer zero.
+    fn short_of_zero(self) -> Self;
     /// Applies a function that has no vector form.
     fn each(self, other: Self, f: impl Fn(f64, f64) -> f64) -> Self;
     fn magnitude(self) -> Self;
@@ -64,11 +67,14 @@ impl Real for f64 {
     #[inline(always)]
     fn times(self, other: Self) -> Self {
         let product = self * other;
-        if product.is_nan() {
-            std::hint::cold_path();
-            return if self == 0.0 || other == 0.0 { 0.0 } else { product };
+        if product.abs() >= f64::MIN_POSITIVE {
+            return product;
         }
-        product
+        if self == 0.0 || other == 0.0 { 0.0 } else { product.short_of_zero() }
+    }
+    #[inline(always)]
+    fn short_of_zero(self) -> Self {
+        if self.abs() < f64::MIN_POSITIVE { f64::MIN_POSITIVE.copysign(self) } else { self }
     }
     #[inline(always)]
     fn each(self, other: Self, f: impl Fn(f64, f64) -> f64) -> Self {
@@ -126,6 +132,9 @@ const LN_2_LOW: f64 = (LN_2 - LN_2_HIGH) + 2.319_046_813_846_299_6e-17;
 pub(crate) const UNDERFLOW: f64 = -707.0;
 /// The asymptotic series of the gamma function are exact to a double from here on.
 const STIRLING_FROM: f64 = 10.0;
+const TABULATED: usize = 1024;
+static LN_GAMMAS: LazyLock<[f64; TABULATED]> =
+    LazyLock::new(|| std::array::from_fn(|n| special::ln_gamma(n as f64)));
 
 /// `coefficients[0] + coefficients[1] x + ...`, as even and odd halves that the CPU overlaps.
 #[inline(always)]
@@ -203,7 +212,12 @@ impl<S: Simd> Real for Lanes<S> {
     }
     #[inline(always)]
     fn times(self, other: Self) -> Self {
-        (self.simd_eq(0.0) | other.simd_eq(0.0)).select(self.like(0.0), self * other)
+        (self.simd_eq(0.0) | other.simd_eq(0.0)).select(self.like(0.0), (self * other).short_of_zero())
+    }
+    #[inline(always)]
+    fn short_of_zero(self) -> Self {
+        let least = self.like(f64::MIN_POSITIVE);
+        self.abs().simd_lt(least).select(least.copysign(self), self)
     }
     #[inline(always)]
     fn each(self, other: Self, f: impl Fn(f64, f64) -> f64) -> Self {
@@ -277,6 +291,11 @@ impl<S: Simd> Real for Lanes<S> {
         const SERIES: [f64; 6] =
             [1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0, 1.0 / 1188.0, -691.0 / 360_360.0];
         const HALF_LN_2PI: f64 = 0.918_938_533_204_672_8;
+        // Latent counts make most arguments small whole numbers.
+        if (self.simd_eq(self.floor()) & self.simd_lt(TABULATED as f64)).all_true() {
+            let table = &*LN_GAMMAS;
+            return self.each(self, |x, _| if x < 0.0 { f64::NAN } else { table[x as usize % TABULATED] });
+        }
         let (z, product, _) = shift_up(self);
         let inverse = self.like(1.0) / z;
         let tail = inverse.mul_add(polynomial(inverse * inverse, SERIES), HALF_LN_2PI - 0.5);

@@ -1,7 +1,9 @@
 //! Simplifying, reducing, hoisting and compiling must not change a value: random expressions are checked
 //! against plain arithmetic on every row, and their gradients against differences.
 
-use kusari_expr::{Expr, Index, Leaf, Output, Plane, Program, Range, Unary, gradient, hoist_repeated_rows};
+use kusari_expr::{
+    Expr, Index, Leaf, Output, Plane, Program, Range, SpareThreads, Unary, gradient, hoist_repeated_rows,
+};
 use kusari_math::{Rng, special};
 
 fn run(outputs: Vec<Output>, state: &[f64], baseline: bool) -> Vec<f64> {
@@ -128,7 +130,7 @@ fn random(rng: &mut Rng, rows: usize, depth: usize, state: &[f64]) -> (Expr, Vec
 fn random_expressions_keep_their_values_and_gradients() {
     for seed in 0..600 {
         let mut rng = Rng::new(seed);
-        let (rows, baseline) = ([1, 5, 8, 37, 256, 300][rng.below(6)], seed % 4 == 0);
+        let (rows, baseline) = ([1, 2, 4, 5, 8, 37, 256, 300][rng.below(8)], seed % 4 == 0);
         let state: Vec<f64> = (0..SLOTS).map(|_| 0.3 + 1.5 * rng.uniform()).collect();
         let depth = 1 + rng.below(4);
         let (expr, expected) = random(&mut rng, rows, depth, &state);
@@ -160,6 +162,25 @@ fn random_expressions_keep_their_values_and_gradients() {
                 1e-6 * (size + slope.abs()),
             );
         }
+    }
+}
+
+#[test]
+fn spare_threads_change_no_bit_of_a_result() {
+    let (rows, groups, mut rng) = (300_007, 50, Rng::new(1));
+    let group: Index = (0..rows).map(|_| rng.below(groups) as u32).collect();
+    let columns = (0..4).map(|k| Expr::input(Index::single(k)) * Expr::data_from_fn(rows, |_| rng.normal()));
+    let eta = Expr::input(group) + columns.sum::<Expr>();
+    let total = (eta.softplus() - eta.exp()).total_plainly(rows);
+    let slopes =
+        gradient(&total, |_| true).into_iter().map(|(leaf, value)| Output { value, positions: leaf.slots });
+    let outputs: Vec<Output> =
+        slopes.chain([Output::at(groups, total), Output::rows(groups + 1, rows, eta)]).collect();
+    let state: Vec<f64> = (0..groups).map(|_| rng.normal()).collect();
+    let alone = run(outputs.clone(), &state, false);
+    for helpers in [1, 2, 6] {
+        let _lent = SpareThreads::lend(helpers);
+        assert!(run(outputs.clone(), &state, false) == alone, "{helpers} spare threads");
     }
 }
 
@@ -197,7 +218,12 @@ fn a_very_deep_expression_needs_no_stack() {
 fn an_underflow_does_not_cancel_an_overflow() {
     for rows in [1, 9] {
         let x = Expr::input(Index::consecutive(0, rows));
-        let product = Output::rows(0, rows, (-&x).exp() * (2.0 * x).exp());
-        assert_eq!(run(vec![product], &vec![1000.0; rows], false), vec![f64::INFINITY; rows]);
+        let (tiny, huge) = ((-&x).exp(), 1.0 + x.exp());
+        let lost =
+            [tiny.clone(), &x / &huge, huge.recip(), &tiny * (&tiny / &x), (&tiny / &x).square(), x.pow(-&x)];
+        for lost in lost {
+            let product = Output::rows(0, rows, lost * (2.0 * &x).exp());
+            assert_eq!(run(vec![product], &vec![1000.0; rows], false), vec![f64::INFINITY; rows]);
+        }
     }
 }

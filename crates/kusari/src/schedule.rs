@@ -6,6 +6,8 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use kusari_expr::SpareThreads;
+
 use crate::control::{lock, spawn};
 use crate::walker::Walker;
 use crate::{Control, Phase, Result};
@@ -45,9 +47,10 @@ pub(crate) fn advance<W: Walker, O: Observer<W>>(
 ) -> Result<()> {
     let left = walkers.iter().map(|walker| until.saturating_sub(walker.iteration()));
     control.expect(left.fold(0, u64::saturating_add));
-    let threads = threads.min(walkers.len());
+    let (threads, spare) = (threads.min(walkers.len()), (threads / walkers.len().max(1)).saturating_sub(1));
     let queue = Mutex::new(Some(walkers.iter_mut().zip(observers).collect::<VecDeque<_>>()));
     let work = || {
+        let _lent = SpareThreads::lend(spare);
         let mut unfinished = None;
         loop {
             let next = lock(&queue).as_mut().and_then(|queue| {

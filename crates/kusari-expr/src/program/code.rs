@@ -13,6 +13,8 @@ pub(super) struct Code {
     /// What `prepare` runs, then what `run` does.
     pub phases: [Vec<Step>; 2],
     pub memory_len: usize,
+    /// Registers and running totals have addresses of their own, so that each thread can have a set.
+    pub registers_len: usize,
     pub constants: Vec<(Address, f64)>,
     /// One past the last slot read, per plane.
     pub plane_lens: [usize; 4],
@@ -60,8 +62,12 @@ pub(super) struct Stage {
     /// Memory that kernels add to: `(start, length)`.
     pub zeroed: Vec<(Address, usize)>,
     pub kernels: Vec<Kernel>,
-    /// Blocks whose lanes are summed at the end: `(block, scalar)`.
+    /// Registers whose lanes are summed at the end: `(register, scalar)`.
     pub totals: Vec<(Address, Address)>,
+    /// Data that are too many to stay in cache, and so are fetched a chunk ahead.
+    pub streams: Vec<Column>,
+    /// The most threads that the work would keep busy.
+    pub most_threads: usize,
 }
 
 #[derive(Clone)]
@@ -132,14 +138,18 @@ pub(super) enum Kernel {
 impl Step {
     /// Rough nanoseconds.
     pub fn cost(&self) -> f64 {
-        const DISPATCH: f64 = 2.5;
         match self {
             Self::Tape(instructions) => instructions.iter().map(Instruction::cost).sum(),
             Self::Recurrence { earlier, .. } => 1.5 * (earlier.len() * earlier[0].len()) as f64,
-            Self::Stage(Stage { rows, kernels, .. }) => {
-                kernels.iter().map(|kernel| DISPATCH + kernel.cost_per_row() * *rows as f64).sum()
-            }
+            Self::Stage(stage) => stage.cost(),
         }
+    }
+}
+
+impl Stage {
+    pub fn cost(&self) -> f64 {
+        const DISPATCH: f64 = 2.5;
+        self.kernels.iter().map(|kernel| DISPATCH + kernel.cost_per_row() * self.rows as f64).sum()
     }
 }
 

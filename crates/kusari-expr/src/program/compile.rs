@@ -1,18 +1,26 @@
 //! Gives each scheduled node its memory and its instruction.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::Output;
 use super::code::{Address, CHUNK, Code, Instruction, Kernel, LaneOp, Lanewise, Operand, Stage, Step};
 use super::schedule::{Schedule, Task, Unit};
 use crate::column::LANES;
-use crate::{Binary, Kind, Leaf};
+use crate::{Binary, Column, Kind, Leaf};
+
+/// Rough nanoseconds of work that repay waking a thread.
+const WORK_PER_THREAD: f64 = 25_000.0;
+/// Fewer numbers than this stay in a CPU's last cache from one run to the next.
+const FEWEST_STREAMED: usize = 1 << 20;
 
 pub(super) fn compile(outputs: &[Output], output_len: usize, varies: &impl Fn(&Leaf) -> bool) -> Code {
     let schedule = Schedule::new(outputs, varies);
     let code = Code {
         phases: [Vec::new(), Vec::new()],
         memory_len: 0,
+        registers_len: 0,
         constants: Vec::new(),
         plane_lens: [0; 4],
         output_len,
@@ -59,6 +67,12 @@ impl Compiler<'_> {
     fn blocks(&mut self, rows: usize) -> Address {
         self.code.memory_len = self.code.memory_len.next_multiple_of(LANES);
         self.scalars(rows.next_multiple_of(LANES))
+    }
+
+    fn register(&mut self, rows: usize) -> Address {
+        let start = self.code.registers_len;
+        self.code.registers_len += rows.next_multiple_of(LANES);
+        start as Address
     }
 
     fn address(&self, task: usize) -> Address {
@@ -204,7 +218,19 @@ impl Compiler<'_> {
                 }
             }
         }
-        builder.stage
+        let most_threads = ((builder.stage.cost() / WORK_PER_THREAD) as usize).min(rows / CHUNK);
+        Stage { streams: self.streams(rows, members), most_threads, ..builder.stage }
+    }
+
+    fn streams(&self, rows: usize, members: &[usize]) -> Vec<Column> {
+        let args: BTreeSet<usize> =
+            members.iter().flat_map(|&task| &self.tasks[task].args).copied().collect();
+        let column = |arg: usize| match &self.places[arg] {
+            Operand::Data(column) => Some(column.clone()),
+            _ => None,
+        };
+        let columns: Vec<Column> = args.into_iter().filter_map(column).collect();
+        if columns.len() * rows < FEWEST_STREAMED { Vec::new() } else { columns }
     }
 
     fn operand(&mut self, task: usize, builder: &mut StageBuilder) -> Operand {
@@ -226,7 +252,7 @@ impl Compiler<'_> {
         self.places[position] = match self.tasks[position].escapes {
             true => Operand::Buffer(self.blocks(rows)),
             false => Operand::Register(builder.free.pop().unwrap_or_else(|| {
-                let register = self.blocks(rows.min(CHUNK));
+                let register = self.register(rows.min(CHUNK));
                 self.registers.push((register, rows.min(CHUNK)));
                 register
             })),
@@ -235,7 +261,7 @@ impl Compiler<'_> {
     }
 
     fn accumulator(&mut self, position: usize, stage: &mut Stage) -> Address {
-        let (block, scalar) = (self.blocks(1), self.scalars(1));
+        let (block, scalar) = (self.register(1), self.scalars(1));
         stage.totals.push((block, scalar));
         self.places[position] = Operand::Uniform(scalar);
         block

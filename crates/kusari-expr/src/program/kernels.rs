@@ -8,7 +8,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::column::LANES;
+use super::code::CHUNK;
+use crate::column::{Column, LANES};
 use crate::index::Run;
 use crate::real::{Lanes, Real};
 
@@ -19,7 +20,23 @@ pub(super) struct Rows {
     pub mask: usize,
 }
 
+impl From<*mut f64> for Rows {
+    #[inline(always)]
+    fn from(start: *mut f64) -> Self {
+        Self { start, mask: usize::MAX }
+    }
+}
+
 impl Rows {
+    pub unsafe fn copy_to(self, out: &mut Vec<f64>, len: usize) {
+        unsafe {
+            match self.mask {
+                0 => out.resize(out.len() + len, *self.start),
+                _ => out.extend_from_slice(std::slice::from_raw_parts(self.start, len)),
+            }
+        }
+    }
+
     #[inline(always)]
     pub unsafe fn at(self, row: usize) -> *mut f64 {
         unsafe { self.start.add(row & self.mask) }
@@ -39,6 +56,21 @@ pub(super) unsafe fn load<S: Simd>(simd: S, from: *const f64) -> Lanes<S> {
 #[inline(always)]
 pub(super) unsafe fn store<S: Simd>(to: *mut f64, value: Lanes<S>) {
     unsafe { to.cast::<[f64; LANES]>().write(value.to_array()) }
+}
+
+/// Asks for one of so many equal parts of the chunk at `start`. Spread between kernels, the fetching overlaps them.
+#[inline(always)]
+pub(super) fn fetch_ahead(columns: &[Column], start: usize, (part, parts): (usize, usize)) {
+    let lines = columns.len() * (CHUNK / LANES);
+    for line in part * lines / parts..(part + 1) * lines / parts {
+        let (column, row) = (&columns[line / (CHUNK / LANES)], start + line % (CHUNK / LANES) * LANES);
+        let _address = column.padded().as_ptr().wrapping_add(row);
+        // SAFETY: a prefetch is a hint, for which any address will do.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+        }
+    }
 }
 
 /// Stores `$value` for each vector of rows. A macro, since a closure might not be inlined.

@@ -2,15 +2,19 @@
 
 mod code;
 mod compile;
+mod frame;
 mod kernels;
 mod listing;
 mod lower;
 mod machine;
 mod schedule;
+mod team;
+mod unroll;
 
 use std::sync::Arc;
 
 pub use machine::{Machine, Planes};
+pub use team::SpareThreads;
 
 use crate::{Expr, Index, Leaf};
 
@@ -52,16 +56,16 @@ impl Program {
 
     /// A program for repeated runs between which only the leaves that `varies` accepts change. The rest of
     /// the work is done once, by [`Machine::prepare`].
-    pub fn varying_in(mut outputs: Vec<Output>, varies: impl Fn(&Leaf) -> bool) -> Self {
+    pub fn varying_in(outputs: Vec<Output>, varies: impl Fn(&Leaf) -> bool) -> Self {
         let output_len = outputs.iter().map(|output| output.positions.end()).max().unwrap_or(0);
+        let mut outputs = unroll::unroll_short_rows(outputs);
         outputs.retain(|output| !output.value.is_constant(0.0));
         let values: Vec<Expr> = outputs.iter().map(|output| output.value.clone()).collect();
         for (output, value) in outputs.iter_mut().zip(lower::lower(&values, &varies)) {
             assert!(value.is_uniform() || value.rows() == output.positions.len(), "one position per row");
             output.value = value;
         }
-        let program = Self(Arc::new(compile::compile(&outputs, output_len, &varies)));
-        program
+        Self(Arc::new(compile::compile(&outputs, output_len, &varies)))
     }
 
     /// One past the last position that the program writes.
