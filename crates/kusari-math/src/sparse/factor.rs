@@ -12,7 +12,7 @@ use crate::vector::{LnProduct, axpy};
 /// result is NaN.
 #[derive(Clone, Debug)]
 pub struct Factor {
-    /// `L D`, laid out like the values.
+    /// `L D`, laid out like the values, and then room for a vector.
     values: Vec<f64>,
     /// The diagonal of `D^-1`, in order of elimination.
     inverse_pivots: Vec<f64>,
@@ -24,7 +24,7 @@ impl Factor {
     /// Allocates all the space that work with `pattern` needs.
     pub fn new(pattern: &Pattern) -> Self {
         Self {
-            values: vec![0.0; pattern.len()],
+            values: vec![0.0; pattern.len() + pattern.order.len()],
             inverse_pivots: vec![f64::NAN; pattern.order.len()],
             scratch: vec![0.0; pattern.panels.iter().map(Panel::scratch_len).max().unwrap_or(0)],
             noise: vec![0.0; pattern.order.len()],
@@ -35,7 +35,17 @@ impl Factor {
     ///
     /// Returns false unless it is finite and positive definite.
     pub fn factorise(&mut self, pattern: &Pattern, values: &[f64]) -> bool {
-        self.values.copy_from_slice(values);
+        self.values[..pattern.len()].copy_from_slice(values);
+        self.factorise_in_place(pattern)
+    }
+
+    /// Room for the values of a matrix and, after them, a vector that factorising leaves alone.
+    pub fn room(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    /// Like [`factorise`](Self::factorise), for values that were written into [`room`](Self::room).
+    pub fn factorise_in_place(&mut self, pattern: &Pattern) -> bool {
         let positive = pattern.thin.eliminate(&mut self.values, &mut self.inverse_pivots)
             && (pattern.panels.is_empty() || self.eliminate_panels(&pattern.panels));
         if !positive {

@@ -21,6 +21,7 @@
 
 mod elimination;
 mod factor;
+mod grams;
 mod grouping;
 mod lists;
 mod ordering;
@@ -29,6 +30,7 @@ mod pattern;
 mod thin;
 
 pub use factor::Factor;
+pub use grams::Makeup;
 pub use pattern::Pattern;
 
 /// Stands for no vertex.

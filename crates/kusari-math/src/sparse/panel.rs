@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::grams::Grams;
 use crate::kernel::{self, Product, Right, is_valid_pivot};
 
 /// Consecutive columns that share their rows.
@@ -16,6 +17,7 @@ pub(super) struct Panel {
     /// The panel's own columns, then the rows below them.
     pub indices: Vec<u32>,
     pub independent: bool,
+    pub grams: Option<Grams>,
     /// The position of the first value.
     pub offset: usize,
     pub destinations: Vec<Destination>,
@@ -86,10 +88,14 @@ impl Panel {
         let rows = self.rows_below().len();
         if positive && rows > 0 {
             let update = &mut scratch[..rows * rows];
-            update.fill(0.0);
             let (a, right) = (&block[self.width..], Right::Elimination { inverse_pivots });
-            Product { rows, depth: self.width, cols: rows, a, a_stride: self.stride(), right }
-                .add_to(simd, update, rows);
+            if let Some(grams) = &self.grams {
+                grams.eliminate(simd, a, inverse_pivots, update);
+            } else {
+                update.fill(0.0);
+                Product { rows, depth: self.width, cols: rows, a, a_stride: self.stride(), right }
+                    .add_to(simd, update, rows);
+            }
             self.scatter(update, values);
         }
         positive

@@ -1,6 +1,7 @@
 //! The layout of the values, and the plan for eliminating them.
 
 use super::elimination::Elimination;
+use super::grams::{Grams, Makeup};
 use super::grouping::{Group, group_columns};
 use super::lists::{Lists, places};
 use super::ordering::fill_reducing_order;
@@ -43,6 +44,19 @@ impl Pattern {
         u32::try_from(pattern.len).ok()?;
         pattern.plan_updates();
         Some(pattern)
+    }
+
+    /// Promises that the value at each position will be as `makeup` says, wherever it says anything. Work that
+    /// this makes constant is then done now.
+    pub fn promise<'a>(&mut self, makeup: impl Fn(usize) -> Option<Makeup<'a>>) {
+        for panel in self.panels.iter_mut().filter(|panel| panel.independent) {
+            let positions = panel.offset..panel.offset + panel.len();
+            let is_updated = self.thin.targets.iter().any(|&target| positions.contains(&(target as usize)));
+            let values: Option<Vec<Makeup>> = positions.map(&makeup).collect();
+            panel.grams = values
+                .filter(|_| !is_updated)
+                .and_then(|values| Grams::new(&values[..panel.width], &values[panel.width..]));
+        }
     }
 
     /// About how many floating-point operations a factorisation takes: the sum of the factor's squared column
@@ -100,7 +114,15 @@ impl Pattern {
             let (first, width) = (order.len(), columns.len());
             order.extend(columns.iter().rev());
             let indices = [&order[first..], &rows].concat();
-            let panel = Panel { first, width, indices, independent, offset: len, destinations: Vec::new() };
+            let panel = Panel {
+                first,
+                width,
+                indices,
+                independent,
+                grams: None,
+                offset: len,
+                destinations: Vec::new(),
+            };
             len += panel.len();
             panels.push(panel);
         }

@@ -134,3 +134,33 @@ fn the_flop_limit_is_exact() {
     }
     assert_eq!(Pattern::analyse(3, &Shape::blocks(1, 3, 0).entries).flops(), 9.0 + 4.0 + 1.0);
 }
+
+#[test]
+fn sums_made_in_advance_change_no_result() {
+    let mut rng = Rng::new(1);
+    let shape = Shape::crossed(&mut rng, 300, 41, 0.4);
+    let plain = Pattern::analyse(shape.n, &shape.entries);
+    let mut makeup = vec![Vec::new(); plain.len()];
+    for &(i, j) in &shape.entries {
+        makeup[plain.position(i as usize, j as usize)] = vec![(0, rng.normal())];
+    }
+    for i in 0..shape.n {
+        makeup[plain.position(i, i)] = vec![(0, 200.0 + (i % 7) as f64), (1, 1.0)];
+    }
+    let mut promised = plain.clone();
+    promised.promise(|position| Some(&makeup[position]));
+    let solve = |pattern: &Pattern, values: &[f64]| {
+        let (mut factor, mut x) = (Factor::new(pattern), vec![1.0; shape.n]);
+        assert!(factor.factorise(pattern, values));
+        factor.solve(pattern, &mut x);
+        [x, vec![factor.ln_det()]].concat()
+    };
+    for scalars in [[0.3, 5.0], [40.0, 0.0]] {
+        let mut values: Vec<f64> =
+            makeup.iter().map(|terms| terms.iter().map(|&(which, by)| scalars[which] * by).sum()).collect();
+        assert_all_close(&solve(&promised, &values), &solve(&plain, &values), 1e-12);
+        // A broken promise shows that the sums are in use.
+        (0..300).for_each(|i| values[plain.position(i, i)] *= 1.0 + i as f64);
+        assert!((solve(&promised, &values)[shape.n] - solve(&plain, &values)[shape.n]).abs() > 1e-3);
+    }
+}
