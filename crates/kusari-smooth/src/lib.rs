@@ -19,7 +19,9 @@ mod mode;
 mod sampler;
 mod slice;
 mod target;
+mod walk;
 
 pub use mode::{Mode, Stop, curvature, find_mode};
 pub use sampler::{Method, Sampler, Settings, Step};
 pub use target::{Cost, Target};
+pub use walk::WalkTuner;

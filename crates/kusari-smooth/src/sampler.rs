@@ -116,6 +116,11 @@ impl Sampler {
         }
     }
 
+    /// Whether the next step may still tune.
+    pub fn is_tuning(&self) -> bool {
+        self.engine.as_ref().is_none_or(|engine| engine.tuning_left() > 0)
+    }
+
     /// Makes one transition from `x`, in place.
     ///
     /// All tuning is over by the end of the `warmup`th call, or of the first if `warmup` is 0.
@@ -215,10 +220,13 @@ impl Engine {
             Self::Independence(engine) => engine.step(density, x, rng),
             Self::Slice(engine) => {
                 let step = engine.step(density, x, settings.alone, rng);
-                // Draws may give a proposal the start that the mode could not.
+                // From the bulk, draws or a second climb may give a proposal the start that the first could not.
                 if let Some(shape) =
                     engine.final_shape().filter(|_| settings.alone && settings.method == Method::Auto)
-                    && let Some(better) = Independence::fit(density, shape, rng)
+                    && let Some(better) = Independence::fit(density, shape, rng).or_else(|| {
+                        let laplace = Laplace::find(density, x, false, rng)?;
+                        Independence::fit(density, &Ellipsoid::from_metric(&laplace.metric)?, rng)
+                    })
                 {
                     *self = Self::Independence(Box::new(better));
                 }

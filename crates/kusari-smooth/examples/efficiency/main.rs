@@ -27,8 +27,8 @@ fn main() {
             report(case.name, &mut case.model, &watched, case.draws, seed);
         }
     }
-    let large = [shapes::autoregression(300, 0.99), shapes::autoregression(10_000, 0.3)];
-    let shapes = shapes::awkward().into_iter().chain(large).map(|shape| (shape, ""));
+    let others = [shapes::arm(), shapes::autoregression(300, 0.99), shapes::autoregression(10_000, 0.3)];
+    let shapes = shapes::awkward().into_iter().chain(others).map(|shape| (shape, ""));
     let blind = shapes::awkward().into_iter().map(|mut shape| {
         shape.model = shape.model.without_gradient();
         (shape, ", no gradient")

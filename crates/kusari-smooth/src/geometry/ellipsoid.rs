@@ -1,6 +1,8 @@
 //! A location and a dense scatter, for samplers in few dimensions.
 
-use kusari_math::dense::{cholesky, gram, ln_det_from_cholesky, multiply_lower, solve_lower};
+use kusari_math::dense::{
+    cholesky, gram, ln_det_from_cholesky, multiply_lower, solve_lower, solve_lower_transposed,
+};
 use kusari_math::vector::axpy;
 use serde::{Deserialize, Serialize};
 
@@ -38,13 +40,14 @@ impl Ellipsoid {
         let dim = self.dim();
         let total = weights.iter().sum::<f64>() + inertia;
         let mut centre = self.centre.clone();
-        for (point, weight) in points.chunks(dim).zip(weights) {
+        let telling = points.chunks(dim).zip(weights).filter(|(_, weight)| **weight > 1e-5 * inertia);
+        for (point, weight) in telling.clone() {
             (0..dim).for_each(|i| centre[i] += weight / total * (point[i] - self.centre[i]));
         }
         let root_share = |weight: f64| (weight / (mass + inertia)).sqrt();
         let mut vectors = vec![0.0; dim * dim];
         axpy(root_share(inertia), &self.lower, &mut vectors);
-        for (point, &weight) in points.chunks(dim).zip(weights) {
+        for (point, &weight) in telling {
             let factor = root_share(weight);
             vectors.extend(point.iter().zip(&centre).map(|(x, centre)| factor * (x - centre)));
         }
@@ -59,6 +62,10 @@ impl Ellipsoid {
         &self.lower[index * self.dim()..][..self.dim()]
     }
 
+    pub fn sd(&self, coordinate: usize) -> f64 {
+        self.lower[coordinate..].iter().step_by(self.dim()).map(|entry| entry * entry).sum::<f64>().sqrt()
+    }
+
     #[inline]
     pub fn place(&self, z: &[f64], x: &mut [f64]) {
         multiply_lower(self.dim(), &self.lower, z, x);
@@ -69,6 +76,16 @@ impl Ellipsoid {
     pub fn whiten(&self, x: &[f64], z: &mut [f64]) {
         z.iter_mut().zip(x).zip(&self.centre).for_each(|((z, x), centre)| *z = x - centre);
         solve_lower(self.dim(), &self.lower, z);
+    }
+
+    /// The inverse of `L`, row after row up to the diagonal. Unlike a solve, its rows need not wait for each other.
+    pub fn whitening(&self) -> Vec<f64> {
+        let row = |i: usize| {
+            let mut unit: Vec<f64> = (0..self.dim()).map(|j| f64::from(i == j)).collect();
+            solve_lower_transposed(self.dim(), &self.lower, &mut unit);
+            unit.into_iter().take(i + 1)
+        };
+        (0..self.dim()).flat_map(row).collect()
     }
 
     pub fn ln_volume(&self) -> f64 {

@@ -57,12 +57,19 @@ pub fn fit_scales(density: &mut Density, x: &[f64], ln_density: f64, scales: &mu
     }
 }
 
-/// How many times `direction` one can go from `x` before the density falls as a normal does in two sds.
-pub fn reach(density: &mut Density, x: &[f64], ln_density: f64, direction: &[f64]) -> f64 {
+/// How many times `direction` one can go from `x`, forwards and backwards, before the density falls as a normal
+/// does in two sds.
+pub fn reach_both_ways(density: &mut Density, x: &[f64], ln_density: f64, direction: &[f64]) -> [f64; 2] {
     let mut point = x.to_vec();
-    let (step, fall) = fit_step(2.0, 1.3..3.0, |step| {
-        point.iter_mut().zip(x).zip(direction).for_each(|((point, x), along)| *point = x + step * along);
-        ln_density - density.at(&point)
-    });
-    if fall > 1.0 { step * (2.0 / fall).sqrt() } else { step }
+    [1.0, -1.0].map(|side| {
+        let (step, fall) = fit_step(2.0, 1.3..3.0, |step| {
+            point
+                .iter_mut()
+                .zip(x)
+                .zip(direction)
+                .for_each(|((point, x), along)| *point = x + side * step * along);
+            ln_density - density.at(&point)
+        });
+        if fall > 1.0 { step * (2.0 / fall).sqrt() } else { step }
+    })
 }

@@ -10,7 +10,7 @@ use super::integrator::{Integrator, Outcome, Point};
 const SHORTEST: f64 = 1.2;
 /// The mean duration for each unit of the widest standard deviation.
 const MEAN: f64 = 1.8;
-const MOST_STEPS: f64 = 1000.0;
+const MOST_FULL_STEPS: f64 = 1000.0;
 
 /// The distribution of a trajectory's duration.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub fn transition(
     durations: Durations,
     rng: &mut Rng,
 ) -> Transition {
-    let duration = durations.draw(rng).min(MOST_STEPS * step);
+    let duration = durations.draw(rng).min(MOST_FULL_STEPS * step);
     let count = (duration / step).ceil();
     let outcome = integrator.advance(current, proposal, duration / count, count as usize);
     let rise = proposal.energy - current.energy;

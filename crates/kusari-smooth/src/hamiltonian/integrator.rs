@@ -9,6 +9,8 @@ use crate::target::Density;
 /// A stretch of trajectory is taken again in half steps if its energy varies by more than this.
 const ENERGY_RANGE: f64 = 4.0;
 const MOST_HALVINGS: u32 = 7;
+/// The most steps in a trajectory, counting the short ones.
+pub const MOST_STEPS: usize = 4096;
 /// The rise in energy that ends a trajectory while a chain is still falling towards the bulk.
 const BLOW_UP: f64 = 1000.0;
 
@@ -99,6 +101,8 @@ pub struct Integrator<'a, 'b> {
     pub falling: bool,
     pub work: &'a mut [f64],
     pub spare: &'a mut Point,
+    /// The steps in the last advance, which would be as many on the way back.
+    pub steps: usize,
 }
 
 impl Integrator<'_, '_> {
@@ -107,9 +111,10 @@ impl Integrator<'_, '_> {
     /// The move is reversible if the way back needs as many halvings, which is checked.
     pub fn advance(&mut self, from: &Point, to: &mut Point, step: f64, count: usize) -> Outcome {
         let divided = |halvings: u32| (step / f64::from(1 << halvings), count << halvings);
-        let most_halvings = if self.falling { 0 } else { MOST_HALVINGS };
+        let most_halvings = if self.falling { 0 } else { MOST_HALVINGS.min((MOST_STEPS / count).ilog2()) };
         for halvings in 0..=most_halvings {
             let (step, count) = divided(halvings);
+            self.steps = count;
             match self.follow(from, to, step, count) {
                 Outcome::Diverged => continue,
                 Outcome::Arrived if halvings > 0 => {}

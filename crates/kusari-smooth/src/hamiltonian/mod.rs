@@ -188,7 +188,7 @@ impl Kernel {
         rng.fill_normal(&mut current.momentum);
         current.update_energy();
         let integrator =
-            Integrator { density, metric, splitting: *splitting, falling: *falling, work, spare };
+            Integrator { density, metric, splitting: *splitting, falling: *falling, work, spare, steps: 0 };
         (integrator, current, proposal, tree)
     }
 }

@@ -4,7 +4,7 @@ use kusari_math::Rng;
 use kusari_math::special::ln_add_exp;
 
 use super::Transition;
-use super::integrator::{Integrator, Outcome, Point};
+use super::integrator::{Integrator, MOST_STEPS, Outcome, Point};
 
 /// Room for a trajectory: only the points that a U-turn check still needs are kept.
 #[derive(Clone, Default)]
@@ -83,7 +83,9 @@ impl Tree {
             ln_weight = ln_add_exp(ln_weight, ln_added);
             let last = slot(length - 1);
             let old = [&self.ends[1 - side], &self.ends[side]];
-            if joined_turn(old, [&self.leaves[0], &self.leaves[last]], length, step) {
+            if tally.short_steps > MOST_STEPS
+                || joined_turn(old, [&self.leaves[0], &self.leaves[last]], length, step)
+            {
                 break;
             }
             std::mem::swap(&mut self.ends[side], &mut self.leaves[last]);
@@ -103,6 +105,7 @@ impl Tree {
     ) -> Option<f64> {
         // Weights are summed relative to the greatest so far.
         let (mut ln_unit, mut total) = (f64::NEG_INFINITY, 0.0);
+        let mut inner_steps = 0;
         for index in 0..length {
             let (from, leaf) = if index == 0 {
                 (&self.ends[side], &mut self.leaves[0])
@@ -115,6 +118,12 @@ impl Tree {
             tally.acceptance += integrator.acceptance(outcome, leaf.energy - energy);
             if !matches!(outcome, Outcome::Arrived | Outcome::Refined) {
                 tally.failure = Some(outcome);
+                return None;
+            }
+            // Like a turn, too many steps within a span end the trajectory, whichever point it started from.
+            tally.short_steps += integrator.steps;
+            inner_steps += if index > 0 { integrator.steps } else { 0 };
+            if inner_steps > MOST_STEPS {
                 return None;
             }
 
@@ -147,6 +156,8 @@ impl Tree {
 #[derive(Default)]
 struct Tally {
     steps: f64,
+    /// The same, with each divided as the integrator divided it.
+    short_steps: usize,
     acceptance: f64,
     failure: Option<Outcome>,
 }

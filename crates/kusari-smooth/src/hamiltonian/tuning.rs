@@ -21,6 +21,7 @@ pub const EARLY_DOUBLINGS: usize = 4;
 const MOST_REPEATS: usize = 40;
 /// A target wider than this under its best metric is too irregular for one range of durations.
 const WIDEST_FOR_FIXED: f64 = 2.5;
+const FEWEST_TO_SEE_NORMAL: usize = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tuning {
@@ -190,7 +191,9 @@ impl Tuning {
         settings: &Settings,
     ) {
         let next = self.windows.last().map_or(Phase::Settling, |window| window.phase);
-        let informed = matches!(next, Phase::Refining | Phase::Settling) && !adrift;
+        // A target that is already seen to be nearly normal needs no trees to explore it.
+        let is_plain = seen.transitions >= FEWEST_TO_SEE_NORMAL && fit.widest < 1.15;
+        let informed = (matches!(next, Phase::Refining | Phase::Settling) || is_plain) && !adrift;
         let walled = 10 * seen.walls > seen.transitions;
         let regular = fit.widest < WIDEST_FOR_FIXED && !walled;
         let fixed = match settings.method {

@@ -1,9 +1,10 @@
 //! Weighted draws that stand for the target, and what they say of a proposal.
 
 use kusari_math::Rng;
+use kusari_math::special::ln_add_exp;
 use kusari_math::vector::{dot, scale};
 
-use super::proposal::{Proposal, normalise};
+use super::proposal::{Component, Proposal, normalise};
 use crate::target::Density;
 
 pub struct Batch {
@@ -13,8 +14,8 @@ pub struct Batch {
     pub points: Vec<f64>,
     /// The log of the target's integral.
     pub ln_mass: f64,
-    /// The log density of the normalised target at each point.
-    ln_targets: Vec<f64>,
+    /// The log densities of the target and of the source at each point.
+    ln_densities: Vec<[f64; 2]>,
     /// The importance weights, which sum to 1.
     weights: Vec<f64>,
 }
@@ -22,28 +23,58 @@ pub struct Batch {
 impl Batch {
     /// Returns `None` if every draw lies outside the support.
     pub fn draw(density: &mut Density, source: Proposal, count: usize, rng: &mut Rng) -> Option<Self> {
-        let dim = source.dim();
-        let (mut direction, mut work) = (vec![0.0; dim], vec![0.0; dim]);
-        let (mut points, mut ln_targets, mut weights) = (vec![0.0; count * dim], Vec::new(), Vec::new());
-        for x in points.chunks_mut(dim) {
+        let (points, ln_densities, weights) = Default::default();
+        let mut batch = Self { source: source.clone(), points, ln_mass: 0.0, ln_densities, weights };
+        batch.add_draws(density, &source, count, rng);
+        batch.ln_mass.is_finite().then_some(batch)
+    }
+
+    /// Adds draws from one more component. All are then weighted as if the enlarged mixture had given them.
+    pub fn extend(&mut self, density: &mut Density, mut component: Component, count: usize, rng: &mut Rng) {
+        let lone = Proposal { components: vec![component.clone()] };
+        let share = count as f64 / (count + self.weights.len()) as f64;
+        component.weigh(share);
+        let (ln_rest, mut work) = ((1.0 - share).ln(), vec![0.0; lone.dim()]);
+        for (x, [_, ln_source]) in self.points.chunks(lone.dim()).zip(&mut self.ln_densities) {
+            *ln_source =
+                ln_add_exp(*ln_source + ln_rest, component.ln_density(component.distance(x, &mut work)));
+        }
+        self.source.components.iter_mut().for_each(|old| old.weigh(1.0 - share));
+        self.source.components.insert(self.source.fitted().len(), component);
+        self.add_draws(density, &lone, count, rng);
+    }
+
+    /// Adds draws `from` the source, or from a part whose share of the source they make up.
+    pub fn add_draws(&mut self, density: &mut Density, from: &Proposal, count: usize, rng: &mut Rng) {
+        let [mut x, mut direction, mut work] = std::array::from_fn(|_| vec![0.0; from.dim()]);
+        for _ in 0..count {
             rng.fill_normal(&mut direction);
             normalise(&mut direction);
-            source.draw_along(&direction, x, &mut work, rng);
-            let ln_target = density.at(x);
-            ln_targets.push(ln_target);
-            weights.push(ln_target - source.membership(x, &mut work).ln_density);
+            from.draw_along(&direction, &mut x, &mut work, rng);
+            self.ln_densities.push([density.at(&x), self.source.ln_density(&x, &mut work)]);
+            self.points.extend_from_slice(&x);
         }
-        let greatest = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        weights.iter_mut().for_each(|weight| *weight = (*weight - greatest).exp());
-        let total: f64 = weights.iter().sum();
-        scale(1.0 / total, &mut weights);
-        let ln_mass = greatest + (total / count as f64).ln();
-        ln_targets.iter_mut().for_each(|ln_target| *ln_target -= ln_mass);
-        ln_mass.is_finite().then_some(Self { source, points, ln_mass, ln_targets, weights })
+        let ln_ratios = self.ln_densities.iter().map(|[target, source]| target - source);
+        let greatest = ln_ratios.clone().fold(f64::NEG_INFINITY, f64::max);
+        self.weights = ln_ratios.map(|ln_ratio| (ln_ratio - greatest).exp()).collect();
+        let total: f64 = self.weights.iter().sum();
+        scale(1.0 / total, &mut self.weights);
+        self.ln_mass = greatest + (total / self.weights.len() as f64).ln();
+    }
+
+    /// The point that the source covers worst, and the ratio of target to source there.
+    pub fn heaviest(&self) -> Option<(&[f64], f64)> {
+        let ratios = self.weights.iter().map(|weight| weight * self.weights.len() as f64);
+        self.points.chunks(self.source.dim()).zip(ratios).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     pub fn effective_size(&self) -> f64 {
         1.0 / dot(&self.weights, &self.weights)
+    }
+
+    /// A few draws cannot vouch for uneven weights, whose largest they will have missed.
+    pub fn vouches_for(&self, inefficiency: f64) -> bool {
+        self.effective_size() >= 45.0 * inefficiency.min(4.0)
     }
 
     /// Weights that sum to their effective number, flattened as far as it takes to make that `least`.
@@ -65,13 +96,12 @@ impl Batch {
     /// points count for more the further out they lie.
     pub fn inefficiency(&self, proposal: &Proposal) -> f64 {
         let (dim, mut work) = (proposal.dim(), vec![0.0; proposal.dim()]);
-        let draws = self.points.chunks(dim).zip(&self.ln_targets).zip(&self.weights);
+        let draws = self.points.chunks(dim).zip(&self.ln_densities).zip(&self.weights);
         let mut draws: Vec<[f64; 3]> = (draws.filter(|(_, weight)| **weight > 1e-30))
-            .map(|((x, ln_target), &weight)| {
-                let membership = proposal.membership(x, &mut work);
-                let distance =
-                    membership.distances[proposal.fitted().len()] * proposal.defensive_width().powi(2);
-                [(ln_target - membership.ln_density).exp(), weight, 0.1 + (distance / dim as f64).min(10.0)]
+            .map(|((x, [ln_target, _]), &weight)| {
+                let distance = proposal.defence().distance(x, &mut work) * proposal.defensive_width().powi(2);
+                let ratio = (ln_target - self.ln_mass - proposal.ln_density(x, &mut work)).exp();
+                [ratio, weight, 0.1 + (distance / dim as f64).min(10.0)]
             })
             .collect();
         draws.sort_by(|a, b| a[0].total_cmp(&b[0]));

@@ -4,18 +4,20 @@ use kusari_math::Rng;
 use kusari_math::vector::{axpy, dot, scale};
 
 use super::batch::Batch;
-use super::proposal::{Component, MOST_COMPONENTS, Proposal, normalise};
+use super::flanks;
+use super::proposal::{Component, Proposal, normalise};
 use crate::geometry::ellipsoid::Ellipsoid;
 use crate::target::Density;
 
 /// The defensive component's weight while tuning: more than later, so that the tails are seen.
-const SCOUTING_WEIGHT: f64 = 0.25;
+pub const SCOUTING_WEIGHT: f64 = 0.25;
 /// The degrees of freedom from which a lone component's are chosen.
 const FREEDOMS: [f64; 5] = [4.0, 8.0, 16.0, 40.0, 150.0];
 const MIXTURE_FREEDOM: f64 = 8.0;
 /// The length of run over which tuning should repay itself.
 const TYPICAL_DRAWS: f64 = 2500.0;
 const MOST_ROUNDS: usize = 6;
+const MOST_FOR_BULK: usize = 4;
 
 /// A proposal, and how it did.
 pub struct Tried {
@@ -39,8 +41,7 @@ pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Tr
         if density.has_gradient() && effective < (0.3 + 0.15 * dim) * f64::from(1 << round) {
             return None;
         }
-        // A few draws cannot vouch for uneven weights, whose largest they will have missed.
-        let vouched = effective >= 45.0 * inefficiency.min(4.0);
+        let vouched = batch.vouches_for(inefficiency);
         count = (2.2 * count).min(1200.0);
         if let Some(refitted) = refit(&batch, inefficiency) {
             // A fit flatters itself on its own draws, the more so the more parameters it has for each.
@@ -51,7 +52,11 @@ pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Tr
             }
         }
         let saving = 0.6 * TYPICAL_DRAWS * (1.0 - 1.35 / inefficiency);
-        if vouched && (saving < count || round == MOST_ROUNDS) {
+        let is_last = round == MOST_ROUNDS || (vouched && saving < count);
+        let is_irregular = inefficiency > 2.0 || proposal.fitted().len() > 1 || !vouched;
+        if is_last && is_irregular && start.dim() <= flanks::LARGEST_DIM {
+            return flanks::cover(density, proposal, rng);
+        } else if is_last && vouched {
             return Some(Tried { proposal, inefficiency, ln_mass: batch.ln_mass });
         }
     }
@@ -64,7 +69,7 @@ fn parameters(dim: usize) -> usize {
 }
 
 /// A target that calls for heavy tails is likely to have more that no draw has shown, so it gets more defence.
-fn defended(fitted: &[Component]) -> Option<Proposal> {
+pub fn defended(fitted: &[Component]) -> Option<Proposal> {
     Proposal::defended(fitted, (0.03 + 1.5 / fitted[0].freedom).min(0.12))
 }
 
@@ -75,20 +80,19 @@ fn refit(batch: &Batch, inefficiency: f64) -> Option<Proposal> {
 
     let affordable = weights.iter().sum::<f64>() as usize / (4 * parameters(dim) + 5);
     let present = proposal.fitted().len();
-    let wanted =
-        if inefficiency > 1.5 { affordable.min(2 * present).min(MOST_COMPONENTS - 1) } else { present };
+    let wanted = if inefficiency > 1.5 { affordable.min(2 * present).min(MOST_FOR_BULK) } else { present };
     if wanted.max(present) == 1 {
         return refit_lone(batch, &weights);
     }
     let mut mixture = Proposal { components: proposal.fitted().to_vec() };
     if present < wanted {
-        mixture = improved(&mixture, &batch.points, &weights)?;
+        mixture = mixture.improved(&batch.points, &weights)?;
     }
     while mixture.components.len() < wanted {
         split_heaviest(&mut mixture, &batch.points, &weights);
     }
     for _ in 0..5 {
-        mixture = improved(&mixture, &batch.points, &weights)?;
+        mixture = mixture.improved(&batch.points, &weights)?;
     }
     defended(&mixture.components)
 }
@@ -100,7 +104,7 @@ fn refit_lone(batch: &Batch, weights: &[f64]) -> Option<Proposal> {
     let dim = old.shape.dim();
     let mut z = vec![0.0; dim];
     let lone = Proposal { components: vec![Component::new(1.0, old.shape.clone(), old.freedom.min(30.0))] };
-    let fit = |weights: &[f64]| Some(improved(&lone, &batch.points, weights)?.components.pop()?.shape);
+    let fit = |weights: &[f64]| Some(lone.improved(&batch.points, weights)?.components.pop()?.shape);
 
     // Fitting the draws as draws from the old component shows their sampling error, most of which the weighted
     // fit shares. The map that undoes the one is applied to the other.
@@ -127,27 +131,6 @@ fn refit_lone(batch: &Batch, weights: &[f64]) -> Option<Proposal> {
         Some(((batch.inefficiency(&candidate) - 1.0) * freedom.powf(0.15), candidate))
     };
     FREEDOMS.iter().filter_map(judged).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, proposal)| proposal)
-}
-
-/// One step of expectation-maximisation, with `weights` that sum to their effective number.
-fn improved(mixture: &Proposal, points: &[f64], weights: &[f64]) -> Option<Proposal> {
-    let dim = mixture.components[0].shape.dim();
-    let mut work = vec![0.0; dim];
-    let memberships: Vec<_> = points.chunks(dim).map(|x| mixture.membership(x, &mut work)).collect();
-    let total = weights.iter().sum::<f64>() + mixture.components.len() as f64;
-    let refitted = |(k, component): (usize, &Component)| {
-        let Component { freedom, shape, .. } = component;
-        let mut mass = 0.0;
-        let pulls: Vec<f64> = (memberships.iter().zip(weights))
-            .map(|(membership, weight)| {
-                mass += weight * membership.shares[k];
-                weight * membership.shares[k] * (freedom + dim as f64) / (freedom + membership.distances[k])
-            })
-            .collect();
-        let shape = shape.refitted(points, &pulls, mass, 1.0 + 0.5 * dim as f64)?;
-        Some(Component::new((mass + 1.0) / total, shape, *freedom))
-    };
-    Some(Proposal { components: mixture.components.iter().enumerate().map(refitted).collect::<Option<_>>()? })
 }
 
 /// Replaces the heaviest component by two, set apart in the direction in which its draws are most skewed.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod fit;
+mod flanks;
 mod proposal;
 
 use kusari_math::Rng;
@@ -21,10 +22,12 @@ pub const LARGEST_DIM: usize = 48;
 /// The radius is always drawn afresh, so means gain while squares lose about a tenth, at most, of their mixing.
 const LEAN: f64 = 0.4;
 
-/// The least chance of a local move after a proposal.
-const LEAST_LOCAL: f64 = 1.0 / 40.0;
-/// The ratio of target to proposal past which a local move follows every proposal.
-const STICKY: f64 = 10.0;
+/// The least chance of local moves after a proposal.
+const LEAST_LOCAL: f64 = 1.0 / 200.0;
+/// The ratio of target to proposal past which local moves follow every proposal.
+const STICKY: f64 = 25.0;
+/// The most coordinates that then move singly, which finds the way out of a narrow flank.
+const MOST_COORDINATES: usize = 4;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Independence {
@@ -90,7 +93,7 @@ impl Independence {
         axpy(-LEAN * (point.len() as f64).sqrt(), old_direction, direction);
         normalise(direction);
         proposal.draw_along(direction, point, work, rng);
-        let (ln_target, ln_new) = (density.at(point), proposal.membership(point, work).ln_density);
+        let (ln_target, ln_new) = (density.at(point), proposal.ln_density(point, work));
         let ln_ratio = (ln_target - ln_new) - (walker.ln_density - *ln_proposal);
         let accept = ln_ratio >= 0.0 || rng.exponential() > -ln_ratio;
         if accept {
@@ -101,25 +104,27 @@ impl Independence {
         accept
     }
 
-    /// Makes a slice move now and then, and always where the proposal is too thin to let the chain leave.
+    /// Makes slice moves now and then, and always where the proposal is too thin to let the chain leave.
     ///
-    /// A move made with chance `c(x)` keeps the target if it is reversible for the target times `c`.
+    /// Moves made with chance `c(x)` keep the target if they keep the target times `c`.
     fn maybe_move_locally(&mut self, density: &mut Density, rng: &mut Rng) {
-        let Self { proposal, ln_mass, walker, scratch: [_, _, work], .. } = self;
+        let Self { proposal, ln_mass, walker, scratch: [_, axis, work], .. } = self;
         let Some((ln_proposal, direction)) = &mut self.bearing else { return };
         let ln_chance =
             |ln_ratio: f64| (2.0 * (ln_ratio - *ln_mass - STICKY.ln())).clamp(LEAST_LOCAL.ln(), 0.0);
         if rng.exponential() < -ln_chance(walker.ln_density - *ln_proposal) {
             return;
         }
-        let tilt =
-            |x: &[f64], ln_density: f64| ln_chance(ln_density - proposal.membership(x, work).ln_density);
-        let shape = &proposal.defence().shape;
-        if rng.below(3) == 0 {
-            walker.along(density, shape.axis(rng.below(shape.dim())), 3.0, tilt, rng);
-        } else {
-            walker.radially(density, &shape.centre, tilt, rng);
+        let mut tilt = |x: &[f64], ln_density: f64| ln_chance(ln_density - proposal.ln_density(x, work));
+        let (shape, dim) = (&proposal.defence().shape, axis.len());
+        let first = rng.below(dim);
+        for coordinate in (first..first + dim.min(MOST_COORDINATES)).map(|k| k % dim) {
+            axis.fill(0.0);
+            axis[coordinate] = shape.sd(coordinate);
+            walker.along(density, axis, 3.0, &mut tilt, rng);
         }
+        walker.along(density, shape.axis(rng.below(dim)), 3.0, &mut tilt, rng);
+        walker.radially(density, &shape.centre, tilt, rng);
         *ln_proposal = proposal.locate(&walker.x, direction, rng).max(f64::MIN);
     }
 }

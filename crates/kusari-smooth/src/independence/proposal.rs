@@ -14,6 +14,8 @@ pub struct Component {
     /// Degrees of freedom.
     pub freedom: f64,
     ln_peak: f64,
+    /// The inverse of the shape's map, lower triangular, row after row.
+    whitening: Vec<f64>,
 }
 
 impl Component {
@@ -21,14 +23,28 @@ impl Component {
         let half_dim = 0.5 * shape.dim() as f64;
         let ln_constant =
             ln_gamma(0.5 * freedom + half_dim) - ln_gamma(0.5 * freedom) - half_dim * freedom.ln();
-        Self { ln_peak: weight.ln() + ln_constant - shape.ln_volume(), weight, shape, freedom }
+        let ln_peak = weight.ln() + ln_constant - shape.ln_volume();
+        Self { ln_peak, whitening: shape.whitening(), weight, shape, freedom }
+    }
+
+    /// Multiplies the weight.
+    pub fn weigh(&mut self, factor: f64) {
+        self.weight *= factor;
+        self.ln_peak += factor.ln();
     }
 
     /// The squared whitened distance of `x`, leaving its whitened coordinates in `z`.
     #[inline]
     pub fn distance(&self, x: &[f64], z: &mut [f64]) -> f64 {
-        self.shape.whiten(x, z);
-        dot(z, z)
+        z.iter_mut().zip(x).zip(&self.shape.centre).for_each(|((z, x), centre)| *z = x - centre);
+        let (mut rows, mut distance) = (self.whitening.as_slice(), 0.0);
+        for last in (0..z.len()).rev() {
+            let row;
+            (rows, row) = rows.split_at(rows.len() - last - 1);
+            z[last] = dot(row, z);
+            distance += z[last] * z[last];
+        }
+        distance
     }
 
     /// The log of the weight times the density at a squared distance, up to a constant of the dimension.
@@ -39,7 +55,7 @@ impl Component {
 }
 
 /// The most components in a mixture, the defensive one included.
-pub const MOST_COMPONENTS: usize = 5;
+pub const MOST_COMPONENTS: usize = 18;
 const DEFENSIVE_FREEDOM: f64 = 2.0;
 
 /// Components fitted to the target, then a wide, heavy-tailed one that bounds the weights where they miss it.
@@ -70,10 +86,10 @@ impl Proposal {
             let offset = shape.centre.iter().zip(&centre).map(|(own, common)| own - common);
             vectors.extend(shape.lower.iter().copied().chain(offset).map(|entry| factor * entry));
         }
-        for Component { weight, ln_peak, .. } in &mut proposal.components {
-            *weight *= (1.0 - defensive_weight) / total;
-            *ln_peak += ((1.0 - defensive_weight) / total).ln();
-        }
+        proposal
+            .components
+            .iter_mut()
+            .for_each(|component| component.weigh((1.0 - defensive_weight) / total));
         let shape = Ellipsoid::spanning(centre, &vectors)?;
         proposal.components.push(Component::new(defensive_weight, shape, DEFENSIVE_FREEDOM));
         Some(proposal)
@@ -98,6 +114,19 @@ impl Proposal {
     }
 
     #[inline]
+    pub fn ln_density(&self, x: &[f64], work: &mut [f64]) -> f64 {
+        // Densities are summed relative to the greatest so far, and those that cannot show are left out.
+        let (mut greatest, mut total) = (f64::MIN, 0.0);
+        for component in &self.components {
+            let own = component.ln_density(component.distance(x, work));
+            let gap = (own - greatest).abs();
+            let share = if gap > 36.0 { 0.0 } else { (-gap).exp() };
+            (greatest, total) =
+                if own > greatest { (own, 1.0 + share * total) } else { (greatest, total + share) };
+        }
+        greatest + total.ln()
+    }
+
     pub fn membership(&self, x: &[f64], work: &mut [f64]) -> Membership {
         let (mut shares, mut distances) = ([0.0; MOST_COMPONENTS], [0.0; MOST_COMPONENTS]);
         let mut greatest = f64::MIN;
@@ -112,6 +141,26 @@ impl Proposal {
         let total: f64 = used.iter().sum();
         scale(1.0 / total, used);
         Membership { ln_density: greatest + total.ln(), shares, distances }
+    }
+
+    /// One step of expectation-maximisation, with `weights` that sum to their effective number.
+    pub fn improved(&self, points: &[f64], weights: &[f64]) -> Option<Self> {
+        let (dim, mut work) = (self.dim(), vec![0.0; self.dim()]);
+        let memberships: Vec<_> = points.chunks(dim).map(|x| self.membership(x, &mut work)).collect();
+        let total = weights.iter().sum::<f64>() + self.components.len() as f64;
+        let refitted = |(k, Component { freedom, shape, .. }): (usize, &Component)| {
+            let mut mass = 0.0;
+            let pulls: Vec<f64> = (memberships.iter().zip(weights))
+                .map(|(membership, weight)| {
+                    mass += weight * membership.shares[k];
+                    weight * membership.shares[k] * (freedom + dim as f64)
+                        / (freedom + membership.distances[k])
+                })
+                .collect();
+            let shape = shape.refitted(points, &pulls, mass, 1.0 + 0.5 * dim as f64)?;
+            Some(Component::new((mass + 1.0) / total, shape, *freedom))
+        };
+        Some(Self { components: self.components.iter().enumerate().map(refitted).collect::<Option<_>>()? })
     }
 
     /// Draws a component and a radius, and sets `x` to the point that they give in the unit `direction`.

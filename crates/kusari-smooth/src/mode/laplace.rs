@@ -75,12 +75,10 @@ impl Laplace {
         if metric.scales.len() <= FEW && !(definite && stop == Stop::Converged && density.has_gradient()) {
             let mode = metric.centre.clone();
             for i in 0..mode.len() {
-                let mut axis = metric.axis(i);
-                let ahead = probe::reach(density, &mode, ln_peak, &axis);
-                scale(-1.0, &mut axis);
-                let behind = probe::reach(density, &mode, ln_peak, &axis);
+                let axis = metric.axis(i);
+                let [ahead, behind] = probe::reach_both_ways(density, &mode, ln_peak, &axis);
                 metric.scales[i] *= 0.25 * (ahead + behind);
-                axpy(0.3 * (behind - ahead), &axis, &mut metric.centre);
+                axpy(0.3 * (ahead - behind), &axis, &mut metric.centre);
             }
         }
         metric.scales.iter().all(|scale| (1e-30..1e30).contains(scale)).then_some(Self { metric, ln_peak })

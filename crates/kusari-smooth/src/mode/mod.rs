@@ -3,6 +3,8 @@
 mod climb;
 pub mod laplace;
 
+use kusari_math::vector::axpy;
+
 use crate::geometry::envelope::{Envelope, Pattern};
 use crate::geometry::metric::Metric;
 use crate::geometry::{hessian, probe};
@@ -127,6 +129,22 @@ fn ascend(density: &mut Density, start: &[f64], effort: &Effort) -> Summit {
         }
     }
     summit
+}
+
+/// A metric with the shape that the density has about `x`, which need not be a mode.
+pub(crate) fn local_shape(density: &mut Density, x: &[f64]) -> Metric {
+    let (ln_density, mut scales) = (density.at(x), vec![0.2; x.len()]);
+    probe::fit_scales(density, x, ln_density, &mut scales);
+    let (mut metric, _) = frame_at(density, x, ln_density, &mut scales, Some(&Pattern::dense(x.len())));
+    for i in 0..x.len() {
+        let axis = metric.axis(i);
+        let [ahead, behind] = probe::reach_both_ways(density, x, ln_density, &axis);
+        // This is the sd of a normal, wherever in it `x` lies.
+        let width = 0.5 * (ahead * behind).sqrt();
+        metric.scales[i] *= width;
+        axpy((0.5 * (ahead - behind)).clamp(-0.5 * width, 0.5 * width), &axis, &mut metric.centre);
+    }
+    metric
 }
 
 /// A metric that whitens the curvature at `x`, and whether that is definite. Brings `scales` up to date.

@@ -4,7 +4,7 @@ use kusari_math::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Step;
-use crate::target::Density;
+use crate::target::{Density, all_finite};
 
 /// What to add to the log density of a point, given both, for the purposes of one move.
 pub trait Tilt: FnMut(&[f64], f64) -> f64 {}
@@ -92,7 +92,9 @@ impl Walker {
             let t = low + (high - low) * rng.uniform();
             let ln_growth = curve(t, &self.x, &mut self.trial);
             let ln_density = density.at(&self.trial);
-            if ln_density - self.ln_density + ln_growth + tilt(&self.trial, ln_density) > level {
+            if ln_density - self.ln_density + ln_growth + tilt(&self.trial, ln_density) > level
+                && all_finite(&self.trial)
+            {
                 std::mem::swap(&mut self.x, &mut self.trial);
                 self.ln_density = ln_density;
                 return t;

@@ -86,6 +86,11 @@ fn a_deep_funnel_is_explored_without_divergences() {
 }
 
 #[test]
+fn a_narrow_flank_is_found() {
+    check(shapes::arm(), 8000, |model| model.settings(Method::Auto));
+}
+
+#[test]
 fn normal_targets_take_few_evaluations() {
     for (shape, name, most) in
         [(shapes::ridge(), "independence", 1.5), (shapes::autoregression(200, 0.99), "hmc", 3.0)]

@@ -1,6 +1,6 @@
 //! Awkward targets with known moments.
 
-use kusari_math::special::{digamma, trigamma};
+use kusari_math::special::{digamma, ln_add_exp, trigamma};
 
 use crate::chains::Model;
 
@@ -143,6 +143,27 @@ pub fn autoregression(dim: usize, rho: f64) -> Shape {
         model,
         standardised: [0, dim / 2, dim - 1].map(|i| coordinate(i, 0.0, 1.0)).into(),
     }
+}
+
+/// A standard normal with a narrow arm that holds a twentieth of the mass, and reaches far from the bulk.
+pub fn arm() -> Shape {
+    const SHARE: f64 = 0.05;
+    const PARTS: [(f64, f64, [f64; 3]); 2] = [(1.0 - SHARE, 0.0, [1.0; 3]), (SHARE, 8.0, [4.0, 0.2, 0.2])];
+    let model = Model::new(3, |x, gradient| {
+        let ln_parts = PARTS.map(|(share, centre, sds)| {
+            let squares =
+                [x[0] - centre, x[1], x[2]].into_iter().zip(sds).map(|(gap, sd)| (gap / sd).powi(2));
+            (share / sds.iter().product::<f64>()).ln() - 0.5 * squares.sum::<f64>()
+        });
+        let ln_density = ln_add_exp(ln_parts[0], ln_parts[1]);
+        for ((_, centre, sds), ln_part) in PARTS.into_iter().zip(ln_parts) {
+            let gaps = [x[0] - centre, x[1], x[2]];
+            (0..3).for_each(|i| gradient[i] -= (ln_part - ln_density).exp() * gaps[i] / (sds[i] * sds[i]));
+        }
+        ln_density
+    });
+    let (mean, square) = (SHARE * 8.0, 1.0 - SHARE + SHARE * (64.0 + 16.0));
+    Shape { name: "arm", model, standardised: vec![coordinate(0, mean, (square - mean * mean).sqrt())] }
 }
 
 /// Each kind of difficulty, in few dimensions.

@@ -1,0 +1,54 @@
+//! Follows a target into the flanks that a fit to its bulk leaves thin, such as a funnel or the shoulder of a
+//! second mode. Each new component stands where the draws so far show the worst cover, and its own draws lead
+//! further out (incremental mixture importance sampling).
+
+use kusari_math::Rng;
+
+use super::batch::Batch;
+use super::fit::{SCOUTING_WEIGHT, Tried, defended};
+use super::proposal::{Component, MOST_COMPONENTS, Proposal};
+use crate::geometry::ellipsoid::Ellipsoid;
+use crate::mode::local_shape;
+use crate::target::Density;
+
+/// Past this dimension, uneven weights come from everywhere and not from a few flanks.
+pub const LARGEST_DIM: usize = 12;
+/// The ratios of target to proposal past which more scouts are sent, and a component is added.
+const UNSUSPICIOUS: f64 = 2.0;
+const COVERED: f64 = 4.0;
+const FIRST_SCOUTS: usize = 400;
+const MORE_SCOUTS: usize = 1000;
+/// What a cheap target may spend on still more.
+const FREE_NANOSECONDS: f64 = 500_000.0;
+const FREEDOM: f64 = 5.0;
+
+/// A proposal that covers the flanks of `bulk` too, if enough draws vouch for it.
+pub fn cover(density: &mut Density, bulk: Proposal, rng: &mut Rng) -> Option<Tried> {
+    let scouts = Proposal::defended(bulk.fitted(), SCOUTING_WEIGHT)?;
+    let mut batch = Batch::draw(density, scouts.clone(), FIRST_SCOUTS, rng)?;
+    if batch.heaviest()?.1 > UNSUSPICIOUS {
+        let free = FREE_NANOSECONDS / (density.target.cost().density + bulk.cost());
+        batch.add_draws(density, &scouts, MORE_SCOUTS + free as usize, rng);
+    }
+    while batch.source.components.len() < MOST_COMPONENTS {
+        let Some((point, _)) = batch.heaviest().filter(|(_, ratio)| *ratio > COVERED) else { break };
+        let Some(shape) = Ellipsoid::from_metric(&local_shape(density, point)) else { break };
+        batch.extend(density, Component::new(1.0, shape, FREEDOM), 60 + 20 * bulk.dim(), rng);
+    }
+    let has_flanks = batch.source.components.len() > bulk.components.len();
+    let covering = has_flanks.then(|| refit(&batch)).flatten();
+    let tried =
+        |proposal| Tried { inefficiency: batch.inefficiency(&proposal), proposal, ln_mass: batch.ln_mass };
+    Some(tried(covering.unwrap_or(bulk))).filter(|tried| batch.vouches_for(tried.inefficiency))
+}
+
+fn refit(batch: &Batch) -> Option<Proposal> {
+    let weights = batch.tempered_weights(0.0);
+    let mut mixture = Proposal { components: batch.source.fitted().to_vec() };
+    for _ in 0..3 {
+        mixture = mixture.improved(&batch.points, &weights)?;
+    }
+    // A small flank is seen by few draws, so it is given more than its share.
+    mixture.components.iter_mut().for_each(|component| component.weigh(component.weight.powf(-0.3)));
+    defended(&mixture.components)
+}
