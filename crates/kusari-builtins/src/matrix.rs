@@ -1,6 +1,6 @@
 //! Functions of square matrices, with exact adjoints. A 1 x 1 matrix is a scalar.
 
-use kusari_expr::Expr;
+use kusari_expr::{Binary, Expr};
 use kusari_math::dense;
 
 use crate::routine::{Numeric, Scratch, scratch};
@@ -16,7 +16,10 @@ pub fn ln_det(matrix: &Tensor) -> Expr {
     match inverted(matrix) {
         Some(original) => -ln_det(&original),
         None if matrix.is_scalar() => matrix.first().ln(),
-        None => LN_DET.call_one(&matrix.items),
+        None => match multiple_of_data(matrix) {
+            Some((scale, data)) => side(matrix) as f64 * scale.ln() + ln_det(&data),
+            None => LN_DET.call_one(&matrix.items),
+        },
     }
 }
 
@@ -25,8 +28,29 @@ pub fn inverse(matrix: &Tensor) -> Tensor {
     match inverted(matrix) {
         Some(original) => original,
         None if matrix.is_scalar() => matrix.map(Expr::recip),
-        None => square(inverse_items(&matrix.items)),
+        None => match multiple_of_data(matrix) {
+            Some((scale, data)) => inverse(&data).map(|entry| entry * scale.recip()),
+            None => square(inverse_items(&matrix.items)),
+        },
     }
+}
+
+/// A positive unknown and a known matrix whose product this is, as a variance times a kinship matrix. The known
+/// one is then factorised once.
+fn multiple_of_data(matrix: &Tensor) -> Option<(Expr, Tensor)> {
+    let split = |entry: &Expr| match (entry.as_binary(Binary::Div), entry.terms(|_| true).as_slice()) {
+        (Some((top, bottom)), _) => Some((top.as_constant()?, bottom.recip())),
+        (_, [only]) => Some(only.clone()),
+        _ => None,
+    };
+    let (_, scale) =
+        split(matrix.first()).filter(|(_, scale)| !scale.is_known() && scale.range().is_nonnegative())?;
+    let factor = |entry: &Expr| match entry.is_constant(0.0) {
+        true => Some(entry.clone()),
+        false => split(entry).filter(|(_, own)| *own == scale).map(|(factor, _)| factor.into()),
+    };
+    let data = square(matrix.items.iter().map(factor).collect::<Option<_>>()?);
+    Some((scale, data))
 }
 
 /// The matrix exponential.
