@@ -13,6 +13,8 @@ use crate::{Plan, Recorder};
 const STARTING: u64 = 0;
 const SWEEPING: u64 = 1;
 const COMPLETING: u64 = 2;
+/// An update with a stand-in still runs this often, and reaches whatever that cannot.
+const SWEEPS_PER_TURN: u64 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ChainSettings<'a> {
@@ -50,8 +52,8 @@ struct Progress {
 pub struct Chain {
     progress: Progress,
     updates: Vec<Box<dyn Update>>,
-    /// The positions of the updates that run in a sweep.
-    sweep_order: Vec<usize>,
+    /// The position of each update that runs in a sweep, and of any that may stand in for it.
+    sweep_order: Vec<(usize, Option<usize>)>,
 }
 
 fn improper(plan: &Plan, targets: &[String]) -> Diagnostic {
@@ -89,7 +91,13 @@ impl Chain {
     }
 
     fn assemble(plan: &Plan, progress: Progress) -> Self {
-        let sweep_order = (0..plan.steps.len()).filter(|&step| plan.steps[step].sweeps).collect();
+        let sweep_order = plan
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.sweeps)
+            .map(|(position, step)| (position, step.stand_in))
+            .collect();
         Self { progress, updates: plan.steps.iter().map(|step| step.update.clone()).collect(), sweep_order }
     }
 
@@ -102,12 +110,16 @@ impl Chain {
         self.progress.iteration < self.progress.warmup
     }
 
-    /// Runs every update once, and tells whether a trajectory diverged.
+    /// Runs the updates once, and tells whether a trajectory diverged.
     pub fn sweep(&mut self) -> bool {
         let tuning = self.is_warming_up();
         let Progress { state, sweeping, tallies, iteration, .. } = &mut self.progress;
         let mut diverged = false;
-        for &position in &self.sweep_order {
+        let may_rest = !tuning && !iteration.is_multiple_of(SWEEPS_PER_TURN);
+        for &(position, stand_in) in &self.sweep_order {
+            if may_rest && stand_in.is_some_and(|other| self.updates[other].stands_in()) {
+                continue;
+            }
             let tally = self.updates[position].sweep(state, sweeping, tuning);
             diverged |= tally.divergences > 0;
             if !tuning {

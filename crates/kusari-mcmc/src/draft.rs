@@ -128,12 +128,11 @@ pub(crate) struct Draft<'a> {
     pub open: Families,
     /// Continuous unknowns in which the density jumps or meets a wall.
     pub rough: Families,
-    /// Unknowns beside a condition on a count, such as no empty group. It cuts a mode off but leaves its flank,
-    /// which a proposal fitted to the bulk can miss altogether.
-    pub flanked: Families,
     /// In order of creation. Sweeps run them so; what completes a draw runs in reverse.
     pub steps: Vec<Step>,
     pub explanations: Vec<Explanation>,
+    /// By family, the step that may stand in for its update.
+    stand_ins: BTreeMap<u32, usize>,
     declined: BTreeMap<u32, Vec<(&'static str, String)>>,
     /// The rule that is running.
     pub rule: &'static str,
@@ -148,9 +147,9 @@ impl<'a> Draft<'a> {
             priors: BTreeMap::new(),
             open: Families::new(),
             rough: Families::new(),
-            flanked: Families::new(),
             steps: Vec::new(),
             explanations: Vec::new(),
+            stand_ins: BTreeMap::new(),
             declined: BTreeMap::new(),
             rule: "",
         }
@@ -284,9 +283,17 @@ impl<'a> Draft<'a> {
     /// Gives families to updates that run in every sweep.
     pub fn claim<U: Update + 'static>(&mut self, families: &Families, updates: Vec<U>, warmup: usize) {
         self.open.retain(|family| !families.contains(family));
+        let stand_in = families.first().and_then(|family| self.stand_ins.get(family)).copied();
         for update in updates {
-            self.add_step(Step { sweeps: true, warmup, ..Step::new(Box::new(update)) });
+            let stand_in = stand_in.filter(|_| !update.is_direct());
+            self.add_step(Step { sweeps: true, warmup, stand_in, ..Step::new(Box::new(update)) });
         }
+    }
+
+    /// Adds an update that may do most of the work for families, which stay open for updates that always work.
+    pub fn stand_in(&mut self, families: &Families, update: impl Update + 'static) {
+        self.stand_ins.extend(families.iter().map(|&family| (family, self.steps.len())));
+        self.add_step(Step { sweeps: true, ..Step::new(Box::new(update)) });
     }
 
     /// Adds an update that fills in `writes` at kept draws only, and only if something needs them.

@@ -33,6 +33,8 @@ pub(crate) struct Step {
     pub writes: Families,
     pub reads: Families,
     pub warmup: usize,
+    /// The position of a step that may stand in for this one.
+    pub stand_in: Option<usize>,
     pub explanation: usize,
 }
 
@@ -44,6 +46,7 @@ impl Step {
             writes: Families::new(),
             reads: Families::new(),
             warmup: 0,
+            stand_in: None,
             explanation: 0,
         }
     }

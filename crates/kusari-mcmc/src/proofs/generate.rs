@@ -68,5 +68,43 @@ pub(super) fn random_model(rng: &mut Rng) -> Model {
         };
         data.insert(name, Array::vector((0..rows).map(value).collect()));
     }
-    Model::build(&parse(&Source::new("model.bug", text)).unwrap(), &data, 1).unwrap()
+    build(text, &data)
+}
+
+fn build(text: String, data: &Dataset) -> Model {
+    Model::build(&parse(&Source::new("model.bug", text)).unwrap(), data, 1).unwrap()
+}
+
+const STEPS: &[&str] = &[
+    "dbern(p)",
+    "dbern(ilogit(a + x[i]) * z[i - 1] + 0.1 * (1 - z[i - 1]) * p)",
+    "dbern(ifelse(z[i - 1], p, phi(a * x[i])))",
+    "dbin(p / (1 + z[i - 1]), 2)",
+];
+const SIGHTINGS: &[&str] = &[
+    "dbern(q * step(z[g[j]] - 1))",
+    "dbern(ilogit(a * w[j] + z[g[j]]))",
+    "dbin(q / (1 + z[g[j]]), 3)",
+    "dbern(1 - (1 - q)^(1 + z[g[j]]))",
+    "dbin(ilogit(a - z[g[j]] + w[j]), 2)",
+];
+
+/// A chain of hidden states, each seen a few times or never, with nothing but probabilities in its tables.
+pub(super) fn random_histories(rng: &mut Rng) -> Model {
+    let (states, step, sighting) =
+        ([2, 6, 20][rng.below(3)], STEPS[rng.below(STEPS.len())], SIGHTINGS[rng.below(SIGHTINGS.len())]);
+    let text = format!(
+        "model {{ a ~ dnorm(0, 1)  p ~ dbeta(2, 2)  q ~ dunif(0, 1)  z[1] ~ dbern(0.3)
+           for (i in 2:{states}) {{ z[i] ~ {step} }}  for (j in 1:length(y)) {{ y[j] ~ {sighting} }} }}"
+    );
+    let mut data = Dataset::default();
+    for name in ["x", "w", "y", "g"] {
+        let value = |_| match name {
+            "y" => rng.below(2) as f64,
+            "g" => 1.0 + rng.below(states) as f64,
+            _ => rng.normal(),
+        };
+        data.insert(name, Array::vector((0..2 * states).map(value).collect()));
+    }
+    build(text, &data)
 }

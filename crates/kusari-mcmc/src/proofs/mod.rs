@@ -3,12 +3,14 @@
 
 mod generate;
 
+use std::convert::identity;
+
 use kusari_expr::{Dependence, Expr, Output, Program, Range};
 use kusari_math::Rng;
 use kusari_math::special::ln_add_exp;
 use kusari_model::Model;
 
-use self::generate::random_model;
+use self::generate::{random_histories, random_model};
 use crate::Options;
 use crate::draft::{Draft, Factor, Families};
 use crate::rules::conjugate::{derive_batch, derive_whole};
@@ -16,6 +18,7 @@ use crate::rules::discrete::sum_out;
 use crate::rules::smooth::{coordinates, ln_density_in};
 use crate::state::State;
 use crate::structure::colouring::batches;
+use crate::structure::probabilities::hasty;
 use crate::structure::quadratic::products;
 use crate::structure::statistics::Statistic;
 use crate::update::conditional::{Conditional, Scale};
@@ -49,17 +52,22 @@ fn scramble(state: &mut State, slots: &[u32], range: Range, rng: &mut Rng) {
     }
 }
 
+fn at_random<'a>(model: &'a Model, options: &'a Options, rng: &mut Rng) -> (Draft<'a>, State) {
+    let (mut draft, mut state) = (Draft::new(model, options), State::new(model.slots()));
+    draft.reset(model.plates.iter().cloned().map(Factor::of).collect());
+    draft
+        .open
+        .iter()
+        .for_each(|&family| scramble(&mut state, &draft.slots(family), draft.range(family), rng));
+    (draft, state)
+}
+
 /// Runs `check` on each generated model at a random state, and wants it to apply to `least` cases in all.
 fn for_each_model(least: usize, check: impl Fn(&mut Draft, &mut State, &mut Rng) -> usize) {
     let on_model = |seed| {
         let (mut rng, options) = (Rng::new(seed), Options::default());
-        let model: Model = random_model(&mut rng);
-        let (mut draft, mut state) = (Draft::new(&model, &options), State::new(model.slots()));
-        draft.reset(model.plates.iter().cloned().map(Factor::of).collect());
-        draft
-            .open
-            .iter()
-            .for_each(|&family| scramble(&mut state, &draft.slots(family), draft.range(family), &mut rng));
+        let model = random_model(&mut rng);
+        let (mut draft, mut state) = at_random(&model, &options, &mut rng);
         check(&mut draft, &mut state, &mut rng)
     };
     let cases: usize = (0..MODELS).map(on_model).sum();
@@ -233,9 +241,14 @@ fn smooth_blocks_are_the_joint_times_the_jacobian() {
             .sum();
         assert_close(claimed, 0.5 * kusari_math::dense::ln_det_from_cholesky(dim, &gram), 1e3);
 
-        let fast =
-            kusari_expr::hoist_repeated_rows(&[ln_density_in(draft, &coordinates, &draft.open, &block)])
-                .remove(0);
+        let fast = kusari_expr::hoist_repeated_rows(&[ln_density_in(
+            draft,
+            &coordinates,
+            &draft.open,
+            &block,
+            identity,
+        )])
+        .remove(0);
         let found = rows(&fast, 1, state, &input)[0];
         store.write(state, &input);
         assert_close(found, joint(&draft.factors, state), 0.0);
@@ -270,4 +283,25 @@ fn summing_out_agrees_with_brute_force() {
         assert_close(joint(&draft.factors, state), expected, 0.0);
         usize::from(draft.open.iter().all(|&family| !draft.is_discrete(family)))
     });
+}
+
+#[test]
+fn sums_on_the_probability_scale_agree_with_the_log_scale() {
+    let cases = (0..MODELS).flat_map(|seed| {
+        let (mut rng, options) = (Rng::new(seed), Options::default());
+        let model = random_histories(&mut rng);
+        let (mut draft, state) = at_random(&model, &options, &mut rng);
+        sum_out(&mut draft).unwrap();
+        let compare = |factor: &Factor| {
+            let hasty =
+                Some(hasty(&factor.ln_density, &draft.open)).filter(|hasty| *hasty != factor.ln_density)?;
+            let [found, expected] =
+                [&hasty, &factor.ln_density].map(|form| rows(form, factor.rows, &state, &[]));
+            found.into_iter().zip(expected).for_each(|(found, expected)| assert_close(found, expected, 0.0));
+            Some(())
+        };
+        draft.factors.iter().filter_map(compare).collect::<Vec<()>>()
+    });
+    let cases = cases.count();
+    assert!(cases >= MODELS as usize / 2, "only {cases} cases arose");
 }

@@ -9,6 +9,7 @@ use super::formula::describe;
 use crate::Sampler;
 use crate::draft::{Draft, Factor, Families, element_bounds, families_in, is_whole};
 use crate::structure::colouring::{Batch, batches};
+use crate::structure::sites::sites_of;
 use crate::structure::statistics::{Expansion, Statistic, Term, expand};
 use crate::update::conditional::{hoisted, members, pooled_output};
 use crate::update::conjugate::{Conjugate, Dirichlet, Form, WIDTH, Wishart};
@@ -45,10 +46,7 @@ impl Derived {
 
     /// The position in `slots` of the unknown on each of a term's rows.
     pub fn sites(&self, term: &Term, rows: usize) -> Index {
-        let own = &term.leaf.as_leaf().expect("a statistic is of a leaf").slots;
-        let own: Index =
-            own.iter().map(|slot| self.slots.partition_point(|other| other < slot) as u32).collect();
-        if own.len() == rows { own } else { Index::new(vec![own[0]; rows]) }
+        sites_of(term.leaf.as_leaf().expect("a statistic is of a leaf"), rows, &self.slots)
     }
 }
 

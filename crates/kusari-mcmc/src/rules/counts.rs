@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use kusari_expr::{Binary, Dependence, Expr, Index, Output, Program, Unary};
+use kusari_expr::{Binary, Dependence, Expr, Output, Program, Unary};
 use kusari_model::partition;
 use kusari_syntax::Diagnostic;
 
 use super::discrete::hinders_neighbours;
 use crate::draft::{Draft, Factor, Families, families_in};
 use crate::structure::series::{Series, Summation};
+use crate::structure::sites::sites_of;
 use crate::update::conditional::hoisted;
 use crate::update::fill::RedrawCounts;
 
@@ -36,8 +37,7 @@ impl Reading {
         let leaf = leaves
             .next()
             .filter(|leaf| leaves.next().is_none() && [1, factor.rows].contains(&leaf.slots.len()))?;
-        let site = |row| self.slots.partition_point(|&slot| (slot as usize) < leaf.slots.at(row)) as u32;
-        let sites: Index = (0..factor.rows).map(site).collect();
+        let sites = sites_of(leaf, factor.rows, &self.slots);
         let chosen = Dependence::new([&factor.ln_density], |leaf| leaf.family == family);
         // `d`, if the expression is the count plus a known `d`.
         let shift = |expr: &Expr| {

@@ -6,7 +6,9 @@ use kusari_syntax::Diagnostic;
 
 use crate::draft::{Draft, Factor, Families, element_bounds, families_in};
 use crate::structure::elimination::eliminate;
-use crate::structure::tables::{Domains, Table, possible_values, scope, with_fixed_values};
+use crate::structure::tables::{
+    Domains, MOST_ENTRIES, Table, possible_values, scope, sizes, with_fixed_values,
+};
 use crate::structure::tally::tally_tables;
 use crate::update::fill::Redraw;
 
@@ -15,6 +17,8 @@ const MOST_VALUES: f64 = 64.0;
 /// Table entries per factor row beyond which a sweep is cheaper than the sum, and an allowance for small models.
 const ENTRIES_PER_ROW: usize = 160;
 const ENTRIES_ALLOWED: usize = 20_000;
+/// A sweep tries the values of each unknown in turn, and a sum tries all their combinations.
+const SWEEPS_PER_SUM: f64 = 10.0;
 
 /// Every whole number in a range, if there are at most `most`.
 pub(super) fn values_in(range: Range, most: f64) -> Option<Vec<f64>> {
@@ -53,7 +57,12 @@ pub(super) fn hinders_neighbours(
 fn tables(factors: &[Factor], families: &Families, domains: &Domains) -> Result<Vec<Table>, &'static str> {
     let table = |factor: &Factor| {
         let scope = scope(factor, families).ok_or("some node depends on a whole array of them")?;
-        Table::new(factor, scope, domains).ok_or("some node depends on too many of them at once")
+        let sizes = sizes(&scope, domains).into_iter().map(|size| size as f64);
+        let excess = sizes.clone().product::<f64>() - SWEEPS_PER_SUM * sizes.sum::<f64>();
+        (excess * factor.rows as f64 <= MOST_ENTRIES as f64)
+            .then(|| Table::new(factor, scope, domains))
+            .flatten()
+            .ok_or("some node depends on too many of them at once")
     };
     factors.iter().map(table).collect()
 }
@@ -90,11 +99,9 @@ fn sum_out_group(draft: &mut Draft, families: &Families, domains: &mut Domains) 
             tables(&pieces.collect::<Vec<_>>(), families, domains)?
         }
     };
-    let flanked = if tallies.is_empty() { Families::new() } else { draft.neighbours(families) };
     reduced.extend(tallies);
     let elimination =
         eliminate(reduced, domains, budget).ok_or("they are too entangled to sum out cheaply")?;
-    draft.flanked.extend(flanked);
     let entries: Vec<Expr> =
         elimination.removals.iter().flat_map(|removal| removal.entries.clone()).collect();
     draft.integrate(

@@ -1,15 +1,17 @@
 //! Unknowns that are jointly Gaussian given the rest are drawn together. Where few others remain, those move
 //! with the block integrated out, so that a variance and its effects form no funnel.
 
+use std::convert::identity;
+
 use kusari_builtins::{DistributionKind, Support};
 use kusari_expr::{Dependence, Expr, Output, Program};
 use kusari_smooth::Method;
 use kusari_syntax::Diagnostic;
 
-use super::conjugate::claim_conjugate;
+use super::conjugate::{claim_conjugate, derive_whole};
 use super::discrete::values_in;
 use super::smooth::{coordinates, ln_density_in};
-use crate::draft::{Draft, Families, families_in};
+use crate::draft::{Draft, Factor, Families, families_in};
 use crate::plan::Step;
 use crate::structure::quadratic::{Product, products};
 use crate::update::gaussian::{Gaussian, GaussianDraw, System};
@@ -18,6 +20,8 @@ use crate::update::smooth::{Density, Integrated, Smooth};
 /// So many other unknowns can be moved without gradients; more if the block is the larger part.
 const FEW: usize = 6;
 const FEW_BESIDE_A_LARGE_BLOCK: usize = 16;
+/// With fewer data than this for each member of a block, its draws hold a residual variance back.
+const DATA_PER_UNKNOWN: usize = 4;
 const MOST_DISCRETE_VALUES: usize = 256;
 /// A factorisation is worth about this many evaluations of the density, which is what NUTS would spend.
 const WORTH_IN_DENSITIES: f64 = 100.0;
@@ -76,7 +80,7 @@ fn system(draft: &Draft, block: &Families, ln_density: &Expr) -> Option<System> 
 }
 
 /// Whether the others set the block's prior or its coefficients. If they only weigh the data, as a residual
-/// variance does, they are nearly independent of the block and plain Gibbs sampling mixes perfectly.
+/// variance does, they are nearly independent of the block and plain Gibbs sampling mixes well.
 fn is_coupled(draft: &Draft, block: &Families) -> bool {
     draft.touching(block).into_iter().any(|factor| {
         let terms = quadratic_terms(&[(factor.ln_density.clone(), factor.rows)], block).unwrap_or_default();
@@ -87,6 +91,22 @@ fn is_coupled(draft: &Draft, block: &Families) -> bool {
         }
         !families_in(&coupling).is_empty()
     })
+}
+
+/// Whether a few others would gain from losing the block even so: its draws hold them back where the data are
+/// few, and they could not be drawn directly anyway unless they are conjugate.
+fn hinders(draft: &Draft, block: &Families, others: &Families) -> bool {
+    let observed = draft.touching(block).into_iter().filter(|factor| !factor.is_prior);
+    let size =
+        |factor: &Factor| factor.rows * factor.plate.as_ref().map_or(1, |plate| plate.value.items.len());
+    let is_thin = observed.map(size).sum::<usize>() < DATA_PER_UNKNOWN * draft.count(block);
+    let is_indirect = |&family: &u32| {
+        draft.is_elementwise(family)
+            && derive_whole(draft, family).and_then(|derived| derived.form(draft.range(family))).is_none()
+    };
+    (1..=FEW).contains(&draft.count(others))
+        && others.iter().all(|&family| draft.is_auto(family) && !draft.is_discrete(family))
+        && (is_thin || others.iter().any(is_indirect))
 }
 
 fn claim_draw(draft: &mut Draft, block: &Families) {
@@ -121,15 +141,19 @@ fn claim_collapsed(
 ) -> Result<(), Diagnostic> {
     let continuous: Families = others.iter().copied().filter(|&family| !draft.is_discrete(family)).collect();
     let coordinates = coordinates(draft, &continuous, false)?;
-    let ln_density = ln_density_in(draft, &coordinates, &(block | others), &continuous);
+    let ln_density = ln_density_in(draft, &coordinates, &(block | others), &continuous, identity);
     let Some(system) = system(draft, block, &ln_density) else {
         draft.decline(block, "their precision matrix is too costly to factorise");
         return Ok(());
     };
     let (alone, slots) =
         (discrete.is_empty(), continuous.iter().flat_map(|&family| draft.slots(family)).collect());
-    let density =
-        Density::new(coordinates, ln_density, false, Some(Integrated::new(Gaussian::new(system), discrete)));
+    let density = Density::new(
+        coordinates,
+        &[ln_density],
+        false,
+        Some(Integrated::new(Gaussian::new(system), discrete)),
+    );
     let update = Smooth::new(density, Method::Auto, alone, slots);
     draft.explain(
         block,
@@ -164,7 +188,10 @@ pub(super) fn with_few_others(draft: &mut Draft) -> Result<(), Diagnostic> {
         let all_auto = others.iter().all(|&family| draft.is_auto(family));
         if block.is_empty() {
             continue;
-        } else if rest <= FEW_BESIDE_A_LARGE_BLOCK && !is_coupled(draft, &block) {
+        } else if rest <= FEW_BESIDE_A_LARGE_BLOCK
+            && !is_coupled(draft, &block)
+            && !hinders(draft, &block, &others)
+        {
             claim_draw(draft, &block);
         } else if let Some(discrete) = few_discrete(draft, &others).filter(|_| few && all_auto) {
             claim_collapsed(draft, &block, &others, discrete)?;

@@ -9,6 +9,7 @@ pub(crate) mod exact;
 mod formula;
 mod forward;
 mod gaussian;
+mod relax;
 mod shuffle;
 mod single_site;
 pub(crate) mod smooth;
@@ -34,11 +35,12 @@ const RESTATING: [Rule; 4] = [
 ];
 
 /// Rules that choose updates, fastest first. The last takes whatever is left.
-const CHOOSING: [Rule; 8] = [
+const CHOOSING: [Rule; 9] = [
     ("Gaussian block", gaussian::with_few_others),
     ("sum out counts", counts::sum_out),
     ("sum out discrete states", discrete::sum_out),
     ("integrate conjugate effects", effects::integrate_effects),
+    ("relax large counts", relax::relax_counts),
     ("Gaussian block", gaussian::within_a_sweep),
     ("conjugate update", conjugate::draw_conjugate),
     ("smooth block", smooth::move_together),

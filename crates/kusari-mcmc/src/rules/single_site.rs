@@ -1,6 +1,7 @@
 //! The updates that suit any unknown: enumeration, slice sampling and Metropolis, a batch at a time.
 
 use kusari_builtins::Support;
+use kusari_model::Plate;
 use kusari_smooth::Method;
 use kusari_syntax::Diagnostic;
 
@@ -15,9 +16,17 @@ use crate::update::metropolis::Metropolis;
 use crate::update::slice::Slice;
 
 /// Categories have no order for a slice to use, so far more of them are enumerated than of counts.
-const MOST_COUNTS: f64 = 16.0;
+pub(super) const MOST_COUNTS: f64 = 16.0;
 const MOST_CATEGORIES: f64 = 4096.0;
+/// A batch of counts this large takes a few steps of a random walk.
+const WIDE: usize = 8;
+const TRIES: usize = 3;
 const WARMUP: usize = 1000;
+
+/// Whether a discrete node picks from a list, so that its neighbouring values have nothing in common.
+pub(super) fn is_category(plate: &Plate) -> bool {
+    plate.law.args.iter().any(|arg| !arg.is_scalar()) && plate.value.is_scalar()
+}
 
 /// The values to choose among, for a distribution on a few fixed points.
 fn listed_values(draft: &Draft, family: u32) -> Option<Vec<f64>> {
@@ -40,9 +49,7 @@ fn claim(draft: &mut Draft, family: u32) {
     let batches = batches(&draft.factors, family, &draft.slots(family));
     let conditionals: Vec<Conditional> =
         batches.iter().map(|batch| Conditional::new(draft.model, priors, batch, scale, density)).collect();
-    let is_category = priors
-        .iter()
-        .all(|plate| plate.law.args.iter().any(|arg| !arg.is_scalar()) && plate.value.is_scalar());
+    let is_category = priors.iter().all(is_category);
     let named = matches!(requested, Sampler::Metropolis | Sampler::Slice);
     let few = || {
         values_in(draft.range(family), if is_category { MOST_CATEGORIES } else { MOST_COUNTS })
@@ -53,7 +60,10 @@ fn claim(draft: &mut Draft, family: u32) {
         draft.explain(&families, "gibbs", "each has few values, which are all weighed");
         draft.claim(
             &families,
-            conditionals.into_iter().map(|batch| Enumeration::new(batch, values.clone())).collect(),
+            conditionals
+                .into_iter()
+                .map(|batch| Enumeration::new(batch, values.clone(), requested != Sampler::Auto))
+                .collect(),
             WARMUP,
         );
     } else if requested == Sampler::Metropolis {
@@ -64,6 +74,15 @@ fn claim(draft: &mut Draft, family: u32) {
             conditionals.into_iter().map(|batch| Metropolis::new(batch, discrete, step)).collect(),
             WARMUP,
         );
+    } else if discrete && requested == Sampler::Auto && conditionals.iter().any(|batch| batch.sites() >= WIDE)
+    {
+        draft.explain(
+            &families,
+            "metropolis",
+            "they are many counts, and a slice step would wait for the slowest",
+        );
+        let walk = |batch| Metropolis::new(batch, true, None).with_tries(TRIES);
+        draft.claim(&families, conditionals.into_iter().map(walk).collect(), WARMUP);
     } else {
         draft.explain(&families, "slice", why("a slice step needs nothing but the density"));
         draft.claim(

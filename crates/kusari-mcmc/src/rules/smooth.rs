@@ -1,5 +1,7 @@
 //! Continuous unknowns that depend on one another move as one block, in coordinates free of their constraints.
 
+use std::convert::identity;
+
 use kusari_expr::Expr;
 use kusari_model::Plate;
 use kusari_smooth::Method;
@@ -7,23 +9,28 @@ use kusari_syntax::Diagnostic;
 
 use super::forward::order;
 use crate::Sampler;
-use crate::draft::{Draft, Families, element_bounds, families_in};
+use crate::draft::{Draft, Factor, Families, element_bounds, families_in};
 use crate::structure::centring::{Scaling, spread_parents};
 use crate::structure::colouring::batches;
 use crate::structure::coordinates::Coordinates;
+use crate::structure::probabilities::hasty;
 use crate::update::smooth::{Density, Smooth};
 
 /// Up to this size, a block whose density jumps or meets walls moves well without gradients.
 const MOST_WITHOUT_GRADIENT: usize = 8;
 
-/// Coordinates for a block, each plate after those that its bounds, or its location and scale, depend on.
+/// Coordinates for a block: any counts, then each plate after those that its bounds, or its location and scale, depend on.
 pub(crate) fn coordinates<'a>(
     draft: &Draft<'a>,
     block: &Families,
     recentre: bool,
 ) -> Result<Coordinates<'a>, Diagnostic> {
     let mut coordinates = Coordinates::new(draft.model, draft.count(block));
-    let mut pending: Vec<&Plate> = block.iter().flat_map(|family| &draft.priors[family]).collect();
+    let (counts, mut pending): (Vec<&Plate>, Vec<&Plate>) = block
+        .iter()
+        .flat_map(|family| &draft.priors[family])
+        .partition(|plate| draft.is_discrete(plate.family));
+    counts.into_iter().for_each(|plate| coordinates.add_counts(plate));
     let bounded_by = |plate: &Plate| {
         element_bounds(plate, draft.range(plate.family))
             .map(|(lower, upper)| families_in(&[lower, upper]))
@@ -63,15 +70,16 @@ pub(crate) fn coordinates<'a>(
     Ok(coordinates)
 }
 
-/// The sum of the factors that touch `touched`, in the coordinates of `moving`.
+/// The sum of the factors that touch `touched`, each in the given `form`, in the coordinates of `moving`.
 pub(crate) fn ln_density_in(
     draft: &Draft,
     coordinates: &Coordinates,
     touched: &Families,
     moving: &Families,
+    form: impl Fn(Expr) -> Expr,
 ) -> Expr {
     let factors = draft.touching(touched);
-    let densities: Vec<Expr> = factors.iter().map(|factor| factor.ln_density_inside(moving)).collect();
+    let densities: Vec<Expr> = factors.iter().map(|factor| form(factor.ln_density_inside(moving))).collect();
     coordinates
         .apply(&densities)
         .iter()
@@ -87,7 +95,13 @@ pub(super) fn claim_block(
     differentiate: bool,
 ) -> Result<(), Diagnostic> {
     let coordinates = coordinates(draft, block, differentiate)?;
-    let ln_density = ln_density_in(draft, &coordinates, block, block);
+    let mut ln_densities = vec![ln_density_in(draft, &coordinates, block, block, identity)];
+    let hasty = |ln_density: Expr| hasty(&ln_density, block);
+    let differs =
+        |factor: &&Factor| factor.plate.is_none() && hasty(factor.ln_density.clone()) != factor.ln_density;
+    if draft.touching(block).iter().any(differs) {
+        ln_densities.insert(0, ln_density_in(draft, &coordinates, block, block, hasty));
+    }
     let (alone, recentred) = (draft.neighbours(block).is_empty(), !coordinates.effects.is_empty());
     let slots = block.iter().flat_map(|&family| draft.slots(family)).collect();
     // The density of a hierarchy can grow without bound as its members close in, so its mode is no guide.
@@ -96,13 +110,9 @@ pub(super) fn claim_block(
             && draft.priors[&family].iter().any(|plate| !spread_parents(plate).is_disjoint(block))
     };
     let update =
-        Smooth::new(Density::new(coordinates, ln_density, differentiate, None), method, alone, slots)
+        Smooth::new(Density::new(coordinates, &ln_densities, differentiate, None), method, alone, slots)
             .hierarchical(recentred || block.iter().any(is_hierarchy));
     let (sampler, why) = match (method, differentiate) {
-        (Method::Nuts, _) if block.iter().all(|&family| draft.is_auto(family)) => (
-            "nuts",
-            "a condition on a count of states can leave long flanks, which only trajectories explore",
-        ),
         (Method::Nuts, _) => ("nuts", "it was asked for"),
         (Method::Hmc, _) => ("hmc", "it was asked for"),
         (Method::Auto, true) => (
@@ -159,8 +169,7 @@ pub(super) fn move_together(draft: &mut Draft) -> Result<(), Diagnostic> {
             if block.len() == 1 && block.iter().all(is_one_batch) && !is_lone_scalar {
                 draft.decline(&block, "each is independent of the others given the rest");
             } else {
-                let method = if block.is_disjoint(&draft.flanked) { Method::Auto } else { Method::Nuts };
-                claim_block(draft, &block, method, true)?;
+                claim_block(draft, &block, Method::Auto, true)?;
             }
         }
     }

@@ -3,7 +3,7 @@
 use kusari_builtins::Support;
 use kusari_expr::{Expr, Index, Leaf, Output, Plane, substitute};
 use kusari_model::{Model, Plate, partition};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::centring::Effects;
 use crate::draft::element_bounds;
@@ -20,6 +20,13 @@ pub(crate) fn pull_inside(position: &mut [f64]) {
 fn ln_gap(low: &Expr, high: &Expr) -> Expr {
     let gap = high - low;
     if gap.range().is_nonnegative() { gap.ln() } else { gap.max(0.0).ln() }
+}
+
+/// The items of a plate's nodes as one leaf, so that a long vector is one expression, and the row of each.
+fn end_to_end(items: &[&Leaf], rows: usize) -> Option<(Leaf, Index)> {
+    let slots = items.iter().flat_map(|item| (0..rows).map(|row| item.slots.at(row) as u32)).collect();
+    let of_row = items.iter().flat_map(|_| 0..rows as u32).collect();
+    Some((Leaf { slots, ..(*items.first()?).clone() }, of_row))
 }
 
 /// Unknowns as expressions of the `Input` plane.
@@ -120,6 +127,14 @@ impl<'a> Coordinates<'a> {
         self.note(positions, Expr::state(leaf.clone()), 0.0.into());
     }
 
+    /// The unknowns of a discrete plate as their own coordinates, at the next free positions.
+    pub fn add_counts(&mut self, plate: &Plate) {
+        for (_, leaf) in plate.unknowns() {
+            let positions = self.fresh(leaf.slots.len());
+            self.add_plainly(leaf, &positions);
+        }
+    }
+
     /// Unknowns between bounds, at these positions.
     pub fn add_bounded(&mut self, leaf: &Leaf, bounds: &(Expr, Expr), positions: &Index) {
         let is_finite = |bound: &Expr, row| bound.known_at(row).is_none_or(f64::is_finite);
@@ -151,13 +166,16 @@ impl<'a> Coordinates<'a> {
     pub fn add(&mut self, plate: &Plate) {
         let range = self.model.families[plate.family as usize].range;
         if let Some(bounds) = element_bounds(plate, range) {
-            let mut seen = Vec::new();
-            for (_, leaf) in plate.unknowns() {
-                if !seen.contains(&leaf.slots.key()) {
-                    seen.push(leaf.slots.key());
-                    let positions = self.fresh(plate.rows);
-                    self.add_bounded(leaf, &bounds, &positions);
-                }
+            let mut seen = FxHashSet::default();
+            let items: Vec<&Leaf> =
+                plate.unknowns().map(|(_, leaf)| leaf).filter(|leaf| seen.insert(leaf.slots.key())).collect();
+            if let Some((leaf, of_row)) = end_to_end(&items, plate.rows) {
+                let positions = self.fresh(of_row.len());
+                self.add_bounded(
+                    &leaf,
+                    &(bounds.0.restrict(&of_row), bounds.1.restrict(&of_row)),
+                    &positions,
+                );
             }
             return;
         }
@@ -200,14 +218,15 @@ impl<'a> Coordinates<'a> {
     /// An orthonormal basis of the plane, by one reflection.
     fn add_sum_zero(&mut self, members: &[&Leaf], rows: usize) {
         let (n, last) = (members.len() as f64, members[members.len() - 1]);
-        let positions: Vec<Index> = (1..members.len()).map(|_| self.fresh(rows)).collect();
-        let sum: Expr = positions.iter().cloned().map(Expr::input).sum();
+        let Some((others, of_row)) = end_to_end(&members[..members.len() - 1], rows) else {
+            return self.define(last, 0.0.into());
+        };
+        let positions = self.fresh(of_row.len());
+        let sum = Expr::input(positions.clone()).pool_plainly(&of_row, rows);
         let (shift, unshift) =
             (&sum * (n + n.sqrt()).recip(), Expr::state(last.clone()) * (n.sqrt() + 1.0).recip());
-        for (leaf, positions) in members.iter().zip(&positions) {
-            self.define(leaf, Expr::input(positions.clone()) - &shift);
-            self.note(positions, Expr::state((*leaf).clone()) - &unshift, 0.0.into());
-        }
+        self.define(&others, Expr::input(positions.clone()) - shift.take(&of_row));
+        self.note(&positions, Expr::state(others) - unshift.take(&of_row), 0.0.into());
         self.define(last, sum * -n.sqrt().recip());
     }
 

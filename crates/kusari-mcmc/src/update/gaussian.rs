@@ -10,28 +10,23 @@ use kusari_model::partition;
 use super::conditional::{hoisted, pooled_output};
 use super::{Tally, Update};
 use crate::state::State;
+use crate::structure::multiples::Multiples;
 use crate::structure::quadratic::Product;
-
-/// Looking for more distinct scalars than this costs more than it saves.
-const MOST_SCALARS: usize = 64;
+use crate::structure::sites::sites_of;
 
 /// The precision matrix and the linear term of a block, as expressions.
 pub(crate) struct System {
     slots: Vec<u32>,
-    pub pattern: Arc<Pattern>,
+    pattern: Pattern,
     /// The stored entries of the matrix, then the linear term.
-    pub outputs: Vec<Output>,
+    outputs: Vec<Output>,
 }
 
 impl System {
     /// `None` if factorising would take more than `most_flops`. The `slots` are sorted.
     pub fn new(slots: Vec<u32>, products: &[Product], most_flops: f64) -> Option<Self> {
-        let sites = |leaf: &Expr, rows: usize| -> Index {
-            let own = &leaf.as_leaf().expect("an affine form is in leaves").slots;
-            let own: Index =
-                own.iter().map(|slot| slots.partition_point(|other| other < slot) as u32).collect();
-            if own.len() == rows { own } else { Index::new(vec![own[0]; rows]) }
-        };
+        let sites =
+            |leaf: &Expr, rows| sites_of(leaf.as_leaf().expect("an affine form is in leaves"), rows, &slots);
         let (mut entries, mut blocks) = (Vec::new(), Vec::new());
         for product in products {
             for (a, b, coefficient) in product.pairs() {
@@ -68,48 +63,8 @@ impl System {
             };
             outputs.extend(product.singles().into_iter().map(linear));
         }
-        Some(Self { slots, pattern: Arc::new(pattern), outputs })
+        Some(Self { slots, pattern, outputs })
     }
-}
-
-/// Joins the outputs that are data times one and the same scalar, as all of `tau X'X` is, into one vector.
-fn merge_multiples(outputs: Vec<Output>) -> Vec<Output> {
-    let (mut merged, mut scalars, mut entries) = (Vec::new(), Vec::<Expr>::new(), Vec::new());
-    for Output { value, positions } in outputs {
-        let mut others = Vec::new();
-        for (scale, term) in value.terms(|_| true) {
-            let parts = term.factors();
-            let (scale, scalar) = match parts.uniform.terms(|_| true).as_slice() {
-                [(_, constant)] if constant.is_known() => (scale * &parts.uniform, 1.0.into()),
-                [(inner, scalar)] => ((scale * inner).into(), scalar.clone()),
-                _ => (scale.into(), parts.uniform),
-            };
-            if parts.rest.is_constant(1.0) && (scalars.contains(&scalar) || scalars.len() < MOST_SCALARS) {
-                let which = scalars.iter().position(|known| *known == scalar).unwrap_or(scalars.len());
-                scalars.extend((which == scalars.len()).then_some(scalar));
-                let data = scale * parts.data;
-                entries.extend(
-                    positions
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(row, &at)| Some((which, at, data.known_at(row)?))),
-                );
-            } else {
-                others.push(scale * scalar * (parts.data * parts.rest));
-            }
-        }
-        merged.push(Output { value: others.into_iter().sum(), positions });
-    }
-    entries.sort_by_key(|&(which, position, _)| (which, position));
-    for run in entries.chunk_by(|a, b| a.0 == b.0) {
-        let cells = run
-            .chunk_by(|a, b| a.1 == b.1)
-            .map(|cell| (cell[0].1, cell.iter().map(|entry| entry.2).sum::<f64>()));
-        let (positions, data): (Vec<u32>, Vec<f64>) = cells.unzip();
-        merged
-            .push(Output { value: &scalars[run[0].0] * Expr::data(&data), positions: Index::new(positions) });
-    }
-    merged
 }
 
 /// A block's conditional distribution at one value of the rest.
@@ -117,6 +72,8 @@ fn merge_multiples(outputs: Vec<Output>) -> Vec<Output> {
 pub(crate) struct Solution {
     factor: Factor,
     mean: Vec<f64>,
+    /// Of the precision matrix.
+    diagonal: Vec<f64>,
 }
 
 #[derive(Clone)]
@@ -124,39 +81,45 @@ pub(crate) struct Gaussian {
     machine: Machine,
     pattern: Arc<Pattern>,
     slots: Vec<u32>,
-    /// Where each diagonal entry lies among the numbers.
+    /// Where each diagonal entry lies among the matrix's values.
     diagonal: Vec<usize>,
-    numbers: Vec<f64>,
+    drawn: Vec<f64>,
     pub solution: Solution,
 }
 
 impl Gaussian {
-    pub fn new(System { slots, pattern, outputs }: System) -> Self {
-        let solution = Solution { factor: Factor::new(&pattern), mean: vec![0.0; slots.len()] };
-        let numbers = vec![0.0; pattern.len() + slots.len()];
+    pub fn new(System { slots, mut pattern, outputs }: System) -> Self {
+        let multiples = Multiples::new(outputs);
+        pattern.promise(|position| multiples.at(position));
+        let drawn = vec![0.0; slots.len()];
+        let solution =
+            Solution { factor: Factor::new(&pattern), mean: drawn.clone(), diagonal: drawn.clone() };
         let diagonal = (0..slots.len()).map(|row| pattern.position(row, row)).collect();
         Self {
-            machine: Program::new(hoisted(merge_multiples(outputs))).machine(),
-            pattern,
+            machine: Program::new(hoisted(multiples.merged())).machine(),
+            pattern: Arc::new(pattern),
             slots,
             diagonal,
-            numbers,
+            drawn,
             solution,
         }
     }
 
     /// Rough nanoseconds for [`Gaussian::solve`].
     pub fn cost(&self) -> f64 {
-        self.machine.cost() + 0.05 * self.pattern.flops() + 2.0 * self.numbers.len() as f64
+        self.machine.cost()
+            + 0.05 * self.pattern.flops()
+            + 2.0 * (self.pattern.len() + self.slots.len()) as f64
     }
 
     /// Finds the conditional distribution; false if it is not a proper one.
     pub fn solve(&mut self, planes: &Planes) -> bool {
-        self.machine.evaluate(planes, &mut self.numbers);
-        let ((matrix, linear), Solution { factor, mean }) =
-            (self.numbers.split_at(self.pattern.len()), &mut self.solution);
-        let proper = factor.factorise(&self.pattern, matrix);
-        mean.copy_from_slice(linear);
+        let Solution { factor, mean, diagonal } = &mut self.solution;
+        let numbers = factor.room();
+        self.machine.evaluate(planes, numbers);
+        mean.copy_from_slice(&numbers[self.pattern.len()..]);
+        diagonal.iter_mut().zip(&self.diagonal).for_each(|(entry, &at)| *entry = numbers[at]);
+        let proper = factor.factorise_in_place(&self.pattern);
         factor.solve(&self.pattern, mean);
         proper
     }
@@ -165,7 +128,7 @@ impl Gaussian {
     pub fn is_singular(&self) -> bool {
         const MOST_CANCELLATION: f64 = 1e13;
         let mut pivots = self.solution.factor.inverse_pivots(&self.pattern);
-        !pivots.all(|(row, inverse)| self.numbers[self.diagonal[row]] * inverse < MOST_CANCELLATION)
+        !pivots.all(|(row, inverse)| self.solution.diagonal[row] * inverse < MOST_CANCELLATION)
     }
 
     /// Puts the block at its mean, where the joint density plus the returned term is the marginal density.
@@ -176,10 +139,9 @@ impl Gaussian {
     }
 
     pub fn draw(&mut self, state: &mut State, rng: &mut Rng) {
-        let size = self.slots.len();
-        self.numbers[..size].copy_from_slice(&self.solution.mean);
-        self.solution.factor.add_noise(&self.pattern, rng, &mut self.numbers[..size]);
-        self.write(state, &self.numbers);
+        self.drawn.copy_from_slice(&self.solution.mean);
+        self.solution.factor.add_noise(&self.pattern, rng, &mut self.drawn);
+        self.write(state, &self.drawn);
     }
 
     fn write(&self, state: &mut State, values: &[f64]) {

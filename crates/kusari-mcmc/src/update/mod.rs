@@ -64,6 +64,16 @@ pub(crate) trait Update: DynClone + Send + Sync {
     /// Undoes, once the draw is recorded, whatever of its completion a sweep could see.
     fn withdraw(&mut self, _state: &mut State) {}
 
+    /// Whether it draws straight from a standard distribution, which costs too little to need a stand-in.
+    fn is_direct(&self) -> bool {
+        false
+    }
+
+    /// Whether the update now does the work of those that it may stand in for.
+    fn stands_in(&self) -> bool {
+        false
+    }
+
     /// The sampler that runs, where warm-up rather than the plan decides.
     fn name(&self) -> Option<&'static str> {
         None

@@ -2,7 +2,7 @@
 
 use kusari_mcmc::Sampler;
 
-use crate::harness::{data, plan, posterior_means};
+use crate::harness::{data, plan, posterior_means, warmed_chain};
 
 fn check(samplers: &[Sampler], model: &str, given: &str, expected: &[(&str, f64)]) {
     for &sampler in samplers {
@@ -104,4 +104,70 @@ fn a_condition_on_a_count_of_states_is_summed_exactly() {
 fn a_large_hidden_count_is_summed_in_full() {
     let model = "N ~ dpois(5000)  y ~ dbin(0.1, N)";
     check(&[Sampler::Auto, Sampler::Gibbs], model, "y <- 520", &[("N", 5020.0)]);
+}
+
+#[test]
+fn a_sum_too_small_for_a_double_is_still_exact() {
+    // Either way the last reading has a probability near e^-900, so it tilts `b` by e^(-3 b) and no more.
+    let model = "b ~ dnorm(300, 1)  q ~ dbeta(1, 1)  for (i in 1:6) { z[i] ~ dbern(q)
+                   for (j in 1:3) { y[i, j] ~ dbern(ilogit(x[i] * b + z[i])) } }";
+    let given =
+        "x <- c(0, 0, 0, 0, 0, -1); y <- structure(c(1,0,1,0,1,1, 0,0,1,1,1,1, 1,0,0,0,1,1), .Dim = c(6, 3))";
+    check(&[Sampler::Auto], model, given, &[("b", 297.0)]);
+}
+
+#[test]
+fn counts_that_follow_gradients_keep_their_steps() {
+    // Thinning makes `y` Poisson with mean 40, and leaves the unseen parts independent Poisson counts. `odd` is
+    // 0 or 1 at whole numbers and a sawtooth between them, which would make its mean 1/2.
+    let model = "N ~ dpois(400)  M ~ dbin(0.5, N)  y ~ dbin(0.2, M)  lost <- N - M  spread <- (M - 210)^2
+                 odd <- lost - 2 * trunc(lost / 2)  one ~ dbern((4 + odd) / 6)";
+    let (given, expected) =
+        ("y <- 50; one <- 1", [("M", 210.0), ("spread", 160.0), ("lost", 200.0), ("odd", 5.0 / 9.0)]);
+    check(&[Sampler::Auto], model, given, &expected);
+    let plan = plan(model, &data(given), Sampler::Auto);
+    assert_ne!(warmed_chain(&plan, 1).reports(&plan)[0].sampler, "unused");
+    assert_eq!(plan.explanations()[0].rule, "relax large counts");
+}
+
+#[test]
+fn a_category_among_many_is_drawn_exactly() {
+    // With the rate integrated out, `k` has the weight (k / (k + 9))^3 (9 / (k + 9))^2.
+    let weight = |k: f64| k.powi(3) / (k + 9.0).powi(5);
+    let moment = |power| (1..=90).map(|k| weight(f64::from(k)) * f64::from(k).powi(power)).sum::<f64>();
+    let model = "k ~ dcat(rep(1, 90))  rate ~ dgamma(2, 9)  y ~ dpois(k * rate)";
+    check(&[Sampler::Auto, Sampler::Gibbs], model, "y <- 3", &[("k", moment(1) / moment(0))]);
+}
+
+#[test]
+fn many_small_counts_move_by_short_steps() {
+    // Twice thinned, each count is what was seen plus a Poisson count with mean 4 (1 - 1/2 * 1/2).
+    let model = "for (i in 1:40) { N[i] ~ dpois(4)  M[i] ~ dbin(0.5, N[i])  y[i] ~ dbin(0.5, M[i]) }
+                 level <- mean(N)  spread <- mean((N - 4)^2)";
+    let given = format!("y <- c({})", ["1"; 40].join(","));
+    check(&[Sampler::Auto], model, &given, &[("level", 4.0), ("spread", 3.0)]);
+    assert!(
+        plan(model, &data(&given), Sampler::Auto)
+            .explanations()
+            .iter()
+            .any(|step| step.sampler == "metropolis")
+    );
+}
+
+#[test]
+fn a_known_matrix_times_a_variance_keeps_its_determinant() {
+    // The quadratic form is 2, so the precision is Gamma(3 + 2/2, 1 + 2/2).
+    let given = "y <- c(1, 2); A <- structure(c(2, 1, 1, 2), .Dim = c(2, 2))";
+    for child in [
+        "dmnorm(c(0, 0), inverse(A / t))",
+        "dmnorm(c(0, 0), t * inverse(A))",
+        "dmnorm.vcov(c(0, 0), (1 / t) * A)",
+    ] {
+        check(
+            &[Sampler::Auto, Sampler::Nuts],
+            &format!("y ~ {child}  t ~ dgamma(3, 1)"),
+            given,
+            &[("t", 2.0)],
+        );
+    }
 }

@@ -124,6 +124,10 @@ pub const FAMILIES: &[Family] = &[
     family("population counts",
         "N[1] ~ dpois(20)  for (t in 2:5) { N[t] ~ dbin(s, N[t - 1]) }  for (t in 1:5) { y[t] ~ dpois(N[t] + 0.5) }  s ~ dbeta(8, 2)",
         &["y"], &["N", "s"]),
+    family("large population",
+        "N[1] ~ dpois(300)  for (t in 2:4) { S[t - 1] ~ dbin(s, N[t - 1])  R[t - 1] ~ dpois(f * N[t - 1])  N[t] <- S[t - 1] + R[t - 1] }
+         for (t in 1:4) { y[t] ~ dnorm(N[t], 0.002) }  s ~ dbeta(30, 30)  f ~ dgamma(25, 50)",
+        &["y"], &["N", "s", "f"]),
     family("variable selection",
         "for (k in 1:14) { on[k] ~ dbern(q)  b[k] ~ dnorm(0, 1)  beta[k] <- on[k] * b[k]  for (i in 1:6) { X[i, k] <- sin(i * k) } }
          for (i in 1:6) { y[i] ~ dnorm(inprod(X[i, ], beta), 1) }  q ~ dbeta(2, 4)  size <- sum(on)  first <- beta[1]",

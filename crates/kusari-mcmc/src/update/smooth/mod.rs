@@ -1,12 +1,16 @@
 //! A block of continuous unknowns in free coordinates, moved by a sampler for smooth densities.
 
+mod forms;
 mod recentre;
+mod relaxed;
 
 use kusari_expr::{Expr, Leaf, Machine, Output, Plane, Program, Range, gradient, hoist_repeated_rows};
 use kusari_math::Rng;
 use kusari_smooth::{Cost, Method, Sampler, Settings, Target};
 use serde::{Deserialize, Serialize};
 
+use self::forms::Forms;
+pub(crate) use self::relaxed::Relaxed;
 use super::gaussian::{Gaussian, Solution};
 use super::store::Store;
 use super::{Beginning, Tally, Update, decode, draw_by_ln_weight, encode};
@@ -24,11 +28,14 @@ pub(crate) struct Integrated {
     kept: (Vec<f64>, Solution),
     /// Discrete unknowns that move with the block integrated out too: each slot and its values.
     discrete: Vec<(u32, Vec<f64>)>,
+    /// Warm-up keeps out of where the solution is rounding error, whose noise would pass for a mode.
+    is_wary: bool,
 }
 
 impl Integrated {
     pub fn new(gaussian: Gaussian, discrete: Vec<(u32, Vec<f64>)>) -> Self {
-        Self { kept: (Vec::new(), gaussian.solution.clone()), gaussian, solved_at: Vec::new(), discrete }
+        let kept = (Vec::new(), gaussian.solution.clone());
+        Self { kept, gaussian, solved_at: Vec::new(), discrete, is_wary: false }
     }
 
     fn swap(&mut self) {
@@ -41,9 +48,9 @@ impl Integrated {
 #[derive(Clone)]
 pub(crate) struct Density {
     dim: usize,
-    value: Machine,
+    value: Forms,
     /// Writes the gradient, then the value.
-    gradient: Option<Machine>,
+    gradient: Option<Forms>,
     inverse: Machine,
     store: Store,
     effects: Vec<Effects>,
@@ -57,24 +64,31 @@ pub(crate) struct Density {
 }
 
 impl Density {
-    /// `ln_density` is in the coordinates already, but lacks the Jacobian.
+    /// Each of `ln_densities` is the same function where it is finite, and the last is so everywhere. They are
+    /// in the coordinates already, but lack the Jacobian.
     pub fn new(
         coordinates: Coordinates,
-        ln_density: Expr,
+        ln_densities: &[Expr],
         differentiate: bool,
         integrated: Option<Integrated>,
     ) -> Self {
         let (dim, weights_from) = (coordinates.dim, coordinates.weights_from);
-        let ln_jacobian = coordinates.ln_jacobian.iter().map(|term| term.value.total(term.positions.len()));
-        let total = hoist_repeated_rows(&[ln_density + ln_jacobian.sum::<Expr>()]).remove(0);
+        let ln_jacobian: Expr =
+            coordinates.ln_jacobian.iter().map(|term| term.value.total(term.positions.len())).sum();
         let moves = |leaf: &Leaf| leaf.plane == Plane::Input && leaf.family != CENTRING;
         let varies = |leaf: &Leaf| integrated.is_some() || leaf.plane == Plane::Input;
-        let gradient = differentiate.then(|| {
-            let slopes = gradient(&total, moves)
+        let totals =
+            hoist_repeated_rows(&ln_densities.iter().map(|form| form + &ln_jacobian).collect::<Vec<_>>());
+        let value = Forms::new(
+            totals.iter().map(|total| Program::varying_in(vec![Output::at(0, total.clone())], varies)),
+        );
+        let with_slopes = |total: &Expr| {
+            let slopes = gradient(total, moves)
                 .into_iter()
                 .map(|(leaf, value)| Output { value, positions: leaf.slots });
-            Program::varying_in(slopes.chain([Output::at(dim, total.clone())]).collect(), varies).machine()
-        });
+            Program::varying_in(slopes.chain([Output::at(dim, total.clone())]).collect(), varies)
+        };
+        let gradient = differentiate.then(|| Forms::new(totals.iter().map(with_slopes)));
         // Weights of zero make independent effects non-centred, which keeps the density bounded at the start.
         let input = vec![0.0; weights_from + coordinates.weights()];
         let mut priors = Vec::new();
@@ -85,7 +99,7 @@ impl Density {
         }
         Self {
             dim,
-            value: Program::varying_in(vec![Output::at(0, total)], varies).machine(),
+            value,
             gradient,
             priors: Program::new(priors).machine(),
             store: Store::new(&coordinates.columns),
@@ -101,7 +115,7 @@ impl Density {
     fn prepare(&mut self, state: &State) {
         let planes = state.with_input(&self.input);
         self.value.prepare(&planes);
-        self.gradient.iter_mut().for_each(|machine| machine.prepare(&planes));
+        self.gradient.iter_mut().for_each(|forms| forms.prepare(&planes));
     }
 
     fn read(&mut self, state: &State, x: &mut [f64]) {
@@ -128,24 +142,24 @@ impl Target for Bound<'_> {
     fn ln_density(&mut self, x: &[f64]) -> f64 {
         let Density { input, value, integrated, .. } = &mut *self.density;
         input[..x.len()].copy_from_slice(x);
-        let mut ln_density = [0.0];
         let mut correction = 0.0;
-        if let Some(Integrated { gaussian, solved_at, .. }) = integrated {
+        if let Some(Integrated { gaussian, solved_at, is_wary, .. }) = integrated {
             solved_at.clear();
-            if !gaussian.solve(&self.state.with_input(input)) {
+            if !gaussian.solve(&self.state.with_input(input)) || (*is_wary && gaussian.is_singular()) {
                 return f64::NEG_INFINITY;
             }
             solved_at.extend_from_slice(input);
             correction = gaussian.centre(self.state);
         }
+        let mut ln_density = [0.0];
         value.run(&self.state.with_input(input), &mut ln_density);
         Some(ln_density[0] + correction).filter(|total| total.is_finite()).unwrap_or(f64::NEG_INFINITY)
     }
 
     fn ln_density_and_gradient(&mut self, x: &[f64], gradient: &mut [f64]) -> f64 {
-        let Density { input, results, gradient: machine, .. } = &mut *self.density;
+        let Density { input, results, gradient: forms, .. } = &mut *self.density;
         input[..x.len()].copy_from_slice(x);
-        machine
+        forms
             .as_mut()
             .expect("the cost said that there is a gradient")
             .run(&self.state.with_input(input), results);
@@ -157,7 +171,7 @@ impl Target for Bound<'_> {
         let solving = self.density.integrated.as_ref().map_or(0.0, |integrated| integrated.gaussian.cost());
         Cost {
             density: self.density.value.cost() + solving,
-            gradient: self.density.gradient.as_ref().map(Machine::cost),
+            gradient: self.density.gradient.as_ref().map(Forms::cost),
         }
     }
 
@@ -247,7 +261,7 @@ impl Update for Smooth {
         self.progress = Some(Progress { sampler: Sampler::new(position.len(), settings), position });
     }
 
-    fn sweep(&mut self, state: &mut State, rng: &mut Rng, _tuning: bool) -> Tally {
+    fn sweep(&mut self, state: &mut State, rng: &mut Rng, tuning: bool) -> Tally {
         let mut progress = self.progress.take().expect("a chain begins or is restored before it sweeps");
         let Progress { sampler, position } = &mut progress;
         let mut tally = Tally::EXACT;
@@ -257,6 +271,7 @@ impl Update for Smooth {
         if !(self.alone && std::mem::replace(&mut self.prepared, true)) {
             self.density.prepare(state);
         }
+        self.density.integrated.iter_mut().for_each(|block| block.is_wary = tuning);
         self.move_discrete(state, rng, position);
         if !position.is_empty() {
             let step = sampler.step(&mut Bound { density: &mut self.density, state }, position, rng);

@@ -1,0 +1,120 @@
+//! Moves large counts along gradients, together with the continuous unknowns that they are tied to.
+//!
+//! A count stands for the unit interval around it, where the true density is flat. A trajectory follows the
+//! formula's own smooth values between whole numbers instead, and is then accepted by the ratio of the two. That
+//! is exact for any formula, since a trajectory is reversible; it is quick where the steps are small.
+
+use kusari_expr::Range;
+use kusari_math::Rng;
+use kusari_smooth::{Method, Sampler, Settings, Target};
+use serde::{Deserialize, Serialize};
+
+use super::{Bound, Density};
+use crate::state::State;
+use crate::update::{Beginning, Tally, Update, decode, encode};
+
+/// The share of warm-up in which the other updates alone bring the chain to the bulk.
+const WAITING: f64 = 0.7;
+const TRIALS: usize = 20;
+/// The mean gap between the two log densities past which few moves would be accepted.
+const WIDEST_GAP: f64 = 1.0;
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Stage {
+    /// The sweeps left to wait, and those that then remain for tuning.
+    Waiting(usize, usize),
+    Moving(Box<Sampler>),
+    Idle,
+}
+
+#[derive(Clone)]
+pub(crate) struct Relaxed {
+    density: Density,
+    /// Of each count. They are the first coordinates.
+    ranges: Vec<Range>,
+    stage: Stage,
+    position: Vec<f64>,
+}
+
+impl Relaxed {
+    pub fn new(density: Density, ranges: Vec<Range>) -> Self {
+        Self { position: vec![0.0; density.dim], density, ranges, stage: Stage::Idle }
+    }
+
+    /// Reads the state and spreads each count over its interval. Returns the true log density less the smooth one.
+    fn spread(&mut self, state: &mut State, rng: &mut Rng) -> f64 {
+        self.density.prepare(state);
+        self.density.read(state, &mut self.position);
+        let target = &mut Bound { density: &mut self.density, state };
+        let exact = target.ln_density(&self.position);
+        self.position[..self.ranges.len()].iter_mut().for_each(|count| *count += rng.uniform() - 0.5);
+        exact - target.ln_density(&self.position)
+    }
+
+    fn try_out(&mut self, state: &mut State, rng: &mut Rng, warmup: usize) -> Stage {
+        let gaps: f64 = (0..TRIALS).map(|_| self.spread(state, rng).abs().min(4.0 * WIDEST_GAP)).sum();
+        // A hierarchical target gets trajectories, and none of the moves that are not reversible.
+        let settings =
+            Settings { method: Method::Auto, warmup, seek_mode: false, alone: true, hierarchical: true };
+        match gaps < WIDEST_GAP * TRIALS as f64 {
+            true => Stage::Moving(Box::new(Sampler::new(self.density.dim, settings))),
+            false => Stage::Idle,
+        }
+    }
+}
+
+impl Update for Relaxed {
+    fn begin(&mut self, beginning: &Beginning) {
+        let waiting = (WAITING * beginning.warmup as f64) as usize;
+        self.stage = Stage::Waiting(waiting, beginning.warmup - waiting);
+    }
+
+    fn sweep(&mut self, state: &mut State, rng: &mut Rng, _tuning: bool) -> Tally {
+        match &mut self.stage {
+            &mut Stage::Waiting(0, warmup) => self.stage = self.try_out(state, rng, warmup),
+            Stage::Waiting(left, _) => *left -= 1,
+            _ => {}
+        }
+        let gap = if self.stands_in() { self.spread(state, rng) } else { return Tally::default() };
+        let (Stage::Moving(sampler), true) = (&mut self.stage, gap.is_finite()) else {
+            return Tally { proposed: 1.0, ..Tally::default() };
+        };
+        // Tuning writes trial points into the state.
+        let before = sampler.is_tuning().then(|| state.clone());
+        let target = &mut Bound { density: &mut self.density, state };
+        let smooth = sampler.step(target, &mut self.position, rng).ln_density;
+        let mut is_in_range = true;
+        for (count, range) in self.position.iter_mut().zip(&self.ranges) {
+            *count = (*count + 0.5).floor();
+            is_in_range &= (range.lo..=range.hi).contains(count);
+        }
+        let ln_ratio = target.ln_density(&self.position) - smooth - gap;
+        let accepted = is_in_range && smooth.is_finite() && ln_ratio > -rng.exponential();
+        if accepted {
+            self.density.write(state, &self.position);
+        } else if let Some(before) = before {
+            *state = before;
+        }
+        Tally { proposed: 1.0, accepted: accepted.into(), divergences: 0 }
+    }
+
+    fn stands_in(&self) -> bool {
+        matches!(self.stage, Stage::Moving(_))
+    }
+
+    fn name(&self) -> Option<&'static str> {
+        match &self.stage {
+            Stage::Moving(sampler) => Some(sampler.name()),
+            _ => Some("unused"),
+        }
+    }
+
+    fn save(&self) -> Vec<u8> {
+        encode(&(&self.stage, &self.density.input))
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Option<()> {
+        let (stage, input): (Stage, Vec<f64>) = decode(saved)?;
+        (input.len() == self.density.input.len()).then(|| (self.stage, self.density.input) = (stage, input))
+    }
+}
