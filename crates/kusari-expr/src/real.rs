@@ -36,7 +36,12 @@ pub(crate) trait Real:
     fn exponential_of_negative(self) -> Self;
     fn exponential_m1(self) -> Self;
     fn logarithm(self) -> Self;
-    fn logarithm_1p(self) -> Self;
+    #[inline(always)]
+    fn logarithm_1p(self) -> Self {
+        let sum = self + self.like(1.0);
+        let lost = (self - (sum - self.like(1.0))) / sum;
+        sum.logarithm() + Self::choose(lost.same(lost), lost, self.like(0.0))
+    }
     fn ln_gamma(self) -> Self;
     fn digamma(self) -> Self;
 }
@@ -107,10 +112,6 @@ impl Real for f64 {
     #[inline(always)]
     fn logarithm(self) -> Self {
         self.ln()
-    }
-    #[inline(always)]
-    fn logarithm_1p(self) -> Self {
-        self.ln_1p()
     }
     #[inline(always)]
     fn ln_gamma(self) -> Self {
@@ -279,12 +280,6 @@ impl<S: Simd> Real for Lanes<S> {
         let value = k.mul_add(LN_2, s * square.mul_add(polynomial(square, ODD_RECIPROCALS), 2.0));
         let special = self.simd_eq(0.0).select(self.like(f64::NEG_INFINITY), self.like(f64::NAN));
         self.simd_gt(0.0).select(self.simd_lt(f64::INFINITY).select(value, self), special)
-    }
-    #[inline(always)]
-    fn logarithm_1p(self) -> Self {
-        let sum = self + 1.0;
-        let lost = (self - (sum - 1.0)) / sum;
-        sum.logarithm() + lost.simd_eq(lost).select(lost, self.like(0.0))
     }
     #[inline(always)]
     fn ln_gamma(self) -> Self {

@@ -130,7 +130,7 @@ fn random(rng: &mut Rng, rows: usize, depth: usize, state: &[f64]) -> (Expr, Vec
 fn random_expressions_keep_their_values_and_gradients() {
     for seed in 0..600 {
         let mut rng = Rng::new(seed);
-        let (rows, baseline) = ([1, 2, 4, 5, 8, 37, 256, 300][rng.below(8)], seed % 4 == 0);
+        let (rows, baseline) = ([1, 2, 5, 6, 8, 37, 256, 300][rng.below(8)], seed % 4 == 0);
         let state: Vec<f64> = (0..SLOTS).map(|_| 0.3 + 1.5 * rng.uniform()).collect();
         let depth = 1 + rng.below(4);
         let (expr, expected) = random(&mut rng, rows, depth, &state);

@@ -1,16 +1,12 @@
 //! Turns work on very few rows into scalars. A kernel costs as much as a dozen scalar instructions, and with
 //! their data as constants, many of those fold away.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Output;
 use crate::{Expr, Index, Key, Kind, postorder};
 
-const MOST_ROWS: usize = 4;
-
-fn is_short(rows: usize) -> bool {
-    (2..=MOST_ROWS).contains(&rows)
-}
+const MOST_ROWS: usize = 5;
 
 /// A node over its unrolled arguments, as many rows would read it and, if it is short, row by row.
 struct Unrolled {
@@ -25,9 +21,16 @@ impl Unrolled {
 }
 
 pub(super) fn unroll_short_rows(outputs: Vec<Output>) -> Vec<Output> {
+    let nodes = postorder(outputs.iter().map(|output| &output.value), |_| true);
+    // Rows that a long plate reads are needed as a vector anyway.
+    let feeds_long =
+        |expr: &&&Expr| matches!(expr.kind(), Kind::Take(_) | Kind::Pool(_)) && expr.rows() > MOST_ROWS;
+    let kept: FxHashSet<usize> = nodes.iter().filter(feeds_long).map(|expr| expr.args()[0].rows()).collect();
+    let is_short = |rows: usize| (2..=MOST_ROWS).contains(&rows) && !kept.contains(&rows);
     let mut done: FxHashMap<Key, Unrolled> = FxHashMap::default();
-    for expr in postorder(outputs.iter().map(|output| &output.value), |_| true) {
-        let unrolled = unroll(expr, &expr.args().iter().map(|arg| &done[&arg.key()]).collect::<Vec<_>>());
+    for expr in nodes {
+        let unrolled =
+            unroll(expr, &expr.args().iter().map(|arg| &done[&arg.key()]).collect::<Vec<_>>(), is_short);
         done.insert(expr.key(), unrolled);
     }
     let split = |Output { value, positions }: &Output| {
@@ -44,7 +47,7 @@ pub(super) fn unroll_short_rows(outputs: Vec<Output>) -> Vec<Output> {
     outputs.iter().flat_map(split).collect()
 }
 
-fn unroll(expr: &Expr, args: &[&Unrolled]) -> Unrolled {
+fn unroll(expr: &Expr, args: &[&Unrolled], is_short: impl Fn(usize) -> bool) -> Unrolled {
     let wholes: Vec<Expr> = args.iter().map(|arg| arg.whole.clone()).collect();
     let whole = match expr.kind() {
         Kind::Total(rows) if is_short(*rows) => (0..*rows).map(|row| args[0].row(row)).sum(),

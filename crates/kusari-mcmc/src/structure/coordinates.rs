@@ -200,11 +200,23 @@ impl<'a> Coordinates<'a> {
         let ln = |leaf: &Leaf| Expr::state(leaf.clone()).ln();
         let positions: Vec<Index> = (1..members.len()).map(|_| self.fresh(rows)).collect();
         let logits: Vec<Expr> = positions.iter().cloned().map(Expr::input).chain([0.0.into()]).collect();
-        let total = Expr::ln_sum_exp(logits.iter().cloned());
-        for (leaf, logit) in members.iter().zip(&logits) {
-            // Clamping at zero lets interval analysis see that the value is at most 1.
-            self.define(leaf, (logit - &total).min(0.0).exp());
-        }
+        let total = match logits.as_slice() {
+            // A pair shares one exponential, with its complements too.
+            [logit, _] => {
+                self.define(members[0], logit.ilogit());
+                self.define(members[1], (-logit).ilogit());
+                logit.softplus()
+            }
+            _ => {
+                let total = Expr::ln_sum_exp(logits.iter().cloned());
+                // Clamping at zero lets interval analysis see that the value is at most 1.
+                members
+                    .iter()
+                    .zip(&logits)
+                    .for_each(|(leaf, logit)| self.define(leaf, (logit - &total).min(0.0).exp()));
+                total
+            }
+        };
         let mut ln_jacobian = logits.iter().cloned().sum::<Expr>() - members.len() as f64 * total;
         for (leaf, positions) in members.iter().zip(&positions) {
             self.note(

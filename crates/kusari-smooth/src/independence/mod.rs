@@ -43,6 +43,20 @@ pub struct Independence {
     scratch: [Vec<f64>; 3],
 }
 
+/// The proposals in a transition that give most for their `cost` and that of keeping a draw, and that are enough
+/// for a run of the usual length.
+fn repeats(inefficiency: f64, cost: f64) -> usize {
+    const KEEPING: f64 = 150.0;
+    let correlation = (inefficiency - 1.0) / (inefficiency + 1.0);
+    let worth = |&repeats: &i32| {
+        (1.0 - correlation.powi(repeats))
+            / (1.0 + correlation.powi(repeats))
+            / (KEEPING + f64::from(repeats) * cost)
+    };
+    let best = (1..=16).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(1);
+    (best as usize).max((inefficiency / 2.5).round() as usize)
+}
+
 impl Independence {
     /// Fits a proposal from `start`, and returns a sampler if that beats the alternative.
     pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Self> {
@@ -55,10 +69,8 @@ impl Independence {
         };
         let fit::Tried { proposal, inefficiency, ln_mass } =
             fit::fit(density, start, rng).filter(|tried| tried.inefficiency <= tolerable)?;
-        // Keeping a draw has a cost of its own, which cheap proposals should share.
-        let cheap = (500.0 / (cost.density + proposal.cost())).min(inefficiency);
         Some(Self {
-            repeats: cheap.max(inefficiency / 2.5).round().max(1.0) as usize,
+            repeats: repeats(inefficiency, cost.density + proposal.cost()),
             proposal,
             ln_mass,
             walker: Walker::default(),

@@ -115,12 +115,14 @@ impl Proposal {
 
     #[inline]
     pub fn ln_density(&self, x: &[f64], work: &mut [f64]) -> f64 {
+        let mut ln_densities =
+            self.components.iter().map(|component| component.ln_density(component.distance(x, work)));
         // Densities are summed relative to the greatest so far, and those that cannot show are left out.
-        let (mut greatest, mut total) = (f64::MIN, 0.0);
-        for component in &self.components {
-            let own = component.ln_density(component.distance(x, work));
+        let (mut greatest, mut total) =
+            (ln_densities.next().map_or(f64::MIN, |first| first.max(f64::MIN)), 1.0);
+        for own in ln_densities {
             let gap = (own - greatest).abs();
-            let share = if gap > 36.0 { 0.0 } else { (-gap).exp() };
+            let share = if gap < 36.0 { (-gap).exp() } else { 0.0 };
             (greatest, total) =
                 if own > greatest { (own, 1.0 + share * total) } else { (greatest, total + share) };
         }
@@ -167,7 +169,7 @@ impl Proposal {
     #[inline]
     pub fn draw_along(&self, direction: &[f64], x: &mut [f64], work: &mut [f64], rng: &mut Rng) {
         let component = &self.components[pick(self.components.iter().map(|component| component.weight), rng)];
-        let ratio = variate::gamma(rng, 0.5 * x.len() as f64) / variate::gamma(rng, 0.5 * component.freedom);
+        let ratio = half_chi_square(x.len(), rng) / variate::gamma(rng, 0.5 * component.freedom);
         let radius = (component.freedom * ratio).sqrt();
         work.iter_mut().zip(direction).for_each(|(z, along)| *z = radius * along);
         component.shape.place(work, x);
@@ -196,6 +198,16 @@ impl Proposal {
 #[inline]
 pub fn normalise(vector: &mut [f64]) {
     scale(1.0 / dot(vector, vector).sqrt(), vector);
+}
+
+/// With few degrees of freedom, summing is quicker than a gamma draw.
+#[inline]
+fn half_chi_square(freedom: usize, rng: &mut Rng) -> f64 {
+    if freedom > 4 {
+        return variate::gamma(rng, 0.5 * freedom as f64);
+    }
+    let odd = if freedom % 2 == 1 { 0.5 * rng.normal().powi(2) } else { 0.0 };
+    odd + (0..freedom / 2).map(|_| rng.exponential()).sum::<f64>()
 }
 
 /// Draws an index by `probabilities`, which sum to 1.
