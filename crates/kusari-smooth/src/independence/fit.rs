@@ -32,15 +32,18 @@ pub struct Tried {
 pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Tried> {
     let dim = start.dim() as f64;
     let mut proposal = defended(&[Component::new(1.0, start.clone(), 10.0 + 10.0 * dim)])?;
-    let mut count = 100.0 + 2.0 * dim;
+    let (mut count, mut has_held) = (100.0 + 2.0 * dim, false);
     for round in 1..=MOST_ROUNDS {
         let scouts = Proposal::defended(proposal.fitted(), SCOUTING_WEIGHT)?;
         let batch = Batch::draw(density, scouts, count as usize, rng)?;
         let (mut inefficiency, effective) = (batch.inefficiency(&proposal), batch.effective_size());
-        // With a gradient to fall back on, a fit that is slow to take hold is not worth pursuing.
+        // With a gradient to fall back on, a fit that is slow to take hold is not worth pursuing, unless what has
+        // thrown it is a flank.
+        let may_cover = start.dim() <= flanks::LARGEST_DIM;
         if density.has_gradient() && effective < (0.3 + 0.15 * dim) * f64::from(1 << round) {
-            return None;
+            return (may_cover && has_held).then(|| flanks::cover(density, proposal, rng))?;
         }
+        has_held |= effective > 0.3 * count;
         let vouched = batch.vouches_for(inefficiency);
         count = (2.2 * count).min(1200.0);
         if let Some(refitted) = refit(&batch, inefficiency) {
@@ -54,7 +57,7 @@ pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Tr
         let saving = 0.6 * TYPICAL_DRAWS * (1.0 - 1.35 / inefficiency);
         let is_last = round == MOST_ROUNDS || (vouched && saving < count);
         let is_irregular = inefficiency > 2.0 || proposal.fitted().len() > 1 || !vouched;
-        if is_last && is_irregular && start.dim() <= flanks::LARGEST_DIM {
+        if is_last && is_irregular && may_cover {
             return flanks::cover(density, proposal, rng);
         } else if is_last && vouched {
             return Some(Tried { proposal, inefficiency, ln_mass: batch.ln_mass });

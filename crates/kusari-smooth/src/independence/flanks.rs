@@ -18,37 +18,50 @@ const UNSUSPICIOUS: f64 = 2.0;
 const COVERED: f64 = 4.0;
 const FIRST_SCOUTS: usize = 400;
 const MORE_SCOUTS: usize = 1000;
-/// What a cheap target may spend on still more.
-const FREE_NANOSECONDS: f64 = 500_000.0;
+const MOST_ROUNDS: usize = 3;
 const FREEDOM: f64 = 5.0;
 
 /// A proposal that covers the flanks of `bulk` too, if enough draws vouch for it.
 pub fn cover(density: &mut Density, bulk: Proposal, rng: &mut Rng) -> Option<Tried> {
-    let scouts = Proposal::defended(bulk.fitted(), SCOUTING_WEIGHT)?;
-    let mut batch = Batch::draw(density, scouts.clone(), FIRST_SCOUTS, rng)?;
-    if batch.heaviest()?.1 > UNSUSPICIOUS {
-        let free = FREE_NANOSECONDS / (density.target.cost().density + bulk.cost());
-        batch.add_draws(density, &scouts, MORE_SCOUTS + free as usize, rng);
-    }
-    while batch.source.components.len() < MOST_COMPONENTS {
-        let Some((point, _)) = batch.heaviest().filter(|(_, ratio)| *ratio > COVERED) else { break };
-        let Some(shape) = Ellipsoid::from_metric(&local_shape(density, point)) else { break };
-        batch.extend(density, Component::new(1.0, shape, FREEDOM), 60 + 20 * bulk.dim(), rng);
+    let mut batch =
+        Batch::draw(density, Proposal::defended(bulk.fitted(), SCOUTING_WEIGHT)?, FIRST_SCOUTS, rng)?;
+    let mut is_suspect = batch.heaviest()?.1 > UNSUSPICIOUS;
+    // Where one flank has shown, others may.
+    for _ in 0..MOST_ROUNDS {
+        if is_suspect {
+            batch.add_draws(density, &batch.source.clone(), MORE_SCOUTS, rng);
+            is_suspect = add_components(density, &mut batch, rng);
+        }
     }
     let has_flanks = batch.source.components.len() > bulk.components.len();
-    let covering = has_flanks.then(|| refit(&batch)).flatten();
+    let covering = refit(&batch, has_flanks)
+        .filter(|new| has_flanks || batch.inefficiency(new) < batch.inefficiency(&bulk));
     let tried =
         |proposal| Tried { inefficiency: batch.inefficiency(&proposal), proposal, ln_mass: batch.ln_mass };
     Some(tried(covering.unwrap_or(bulk))).filter(|tried| batch.vouches_for(tried.inefficiency))
 }
 
-fn refit(batch: &Batch) -> Option<Proposal> {
+/// Returns whether any was needed and there is room for more.
+fn add_components(density: &mut Density, batch: &mut Batch, rng: &mut Rng) -> bool {
+    let before = batch.source.components.len();
+    while batch.source.components.len() < MOST_COMPONENTS {
+        let Some((point, _)) = batch.heaviest().filter(|(_, ratio)| *ratio > COVERED) else { break };
+        let Some(shape) = Ellipsoid::from_metric(&local_shape(density, point)) else { break };
+        let count = 60 + 20 * shape.dim();
+        batch.extend(density, Component::new(1.0, shape, FREEDOM), count, rng);
+    }
+    (before + 1..MOST_COMPONENTS).contains(&batch.source.components.len())
+}
+
+fn refit(batch: &Batch, has_flanks: bool) -> Option<Proposal> {
     let weights = batch.tempered_weights(0.0);
     let mut mixture = Proposal { components: batch.source.fitted().to_vec() };
     for _ in 0..3 {
         mixture = mixture.improved(&batch.points, &weights)?;
     }
     // A small flank is seen by few draws, so it is given more than its share.
-    mixture.components.iter_mut().for_each(|component| component.weigh(component.weight.powf(-0.3)));
+    for component in mixture.components.iter_mut().filter(|_| has_flanks) {
+        component.weigh(component.weight.powf(-0.3));
+    }
     defended(&mixture.components)
 }
