@@ -11,6 +11,7 @@ use crate::Sampler;
 use crate::draft::{Draft, Families};
 use crate::structure::colouring::batches;
 use crate::update::conditional::{Conditional, Scale};
+use crate::update::counts::Counts;
 use crate::update::enumeration::Enumeration;
 use crate::update::metropolis::Metropolis;
 use crate::update::slice::Slice;
@@ -18,9 +19,8 @@ use crate::update::slice::Slice;
 /// Categories have no order for a slice to use, so far more of them are enumerated than of counts.
 pub(super) const MOST_COUNTS: f64 = 16.0;
 const MOST_CATEGORIES: f64 = 4096.0;
-/// A batch of counts this large takes a few steps of a random walk.
+/// A batch of counts this large mostly takes a random walk.
 const WIDE: usize = 8;
-const TRIES: usize = 3;
 const WARMUP: usize = 1000;
 
 /// Whether a discrete node picks from a list, so that its neighbouring values have nothing in common.
@@ -81,8 +81,7 @@ fn claim(draft: &mut Draft, family: u32) {
             "metropolis",
             "they are many counts, and a slice step would wait for the slowest",
         );
-        let walk = |batch| Metropolis::new(batch, true, None).with_tries(TRIES);
-        draft.claim(&families, conditionals.into_iter().map(walk).collect(), WARMUP);
+        draft.claim(&families, conditionals.into_iter().map(Counts::new).collect(), WARMUP);
     } else {
         draft.explain(&families, "slice", why("a slice step needs nothing but the density"));
         draft.claim(

@@ -2,6 +2,7 @@
 
 pub(crate) mod conditional;
 pub(crate) mod conjugate;
+pub(crate) mod counts;
 pub(crate) mod enumeration;
 pub(crate) mod fill;
 pub(crate) mod gaussian;

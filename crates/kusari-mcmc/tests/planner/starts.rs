@@ -2,7 +2,7 @@
 
 use kusari_mcmc::{Chain, ChainSettings, Sampler};
 
-use crate::harness::{data, draws, plan, recorder, source, try_plan};
+use crate::harness::{data, draws, plan, recorder, source, try_plan, warmed_chain};
 
 fn settings<'a>(number: u32) -> ChainSettings<'a> {
     ChainSettings { seed: 1, number, warmup: 0, inits: None }
@@ -119,4 +119,15 @@ fn a_point_where_a_truncated_marginal_is_rounding_error_is_no_start() {
     let inits = plan.model().initial_values(&data("c <- 40")).unwrap().0;
     let mut chain = Chain::new(&plan, ChainSettings { inits: Some(&inits), ..settings(1) }).unwrap();
     assert!(draws(&mut chain, &mut recorder(&plan, &["c"]), 1, 0)[0][0] < 26.0);
+}
+
+#[test]
+fn a_population_that_starts_by_exploding_comes_down_to_its_counts() {
+    let model = "N[1] ~ dpois(100)  for (t in 2:20) { N[t] ~ dpois(r * N[t - 1]) }  r ~ dunif(0, 4)
+                 for (t in 1:20) { y[t] ~ dnorm(N[t], 0.01) }  last <- N[20]";
+    let plan = plan(model, &data(&format!("y <- c({})", ["100"; 20].join(","))), Sampler::Auto);
+    for seed in 1..=4 {
+        let last = draws(&mut warmed_chain(&plan, seed), &mut recorder(&plan, &["last"]), 1, 1)[0][0];
+        assert!((last - 100.0).abs() < 50.0, "seed {seed} is at {last}, five sds from the count");
+    }
 }

@@ -30,18 +30,8 @@ pub struct Hamiltonian {
 impl Hamiltonian {
     /// A sampler that starts from `metric`, which is `trusted` if the chain starts as a draw from it.
     pub fn new(metric: Metric, trusted: bool, settings: &Settings) -> Self {
-        let dim = metric.centre.len();
-        let kernel = Kernel {
-            metric,
-            trajectory: Trajectory::NoUTurn { most_doublings: tuning::EARLY_DOUBLINGS },
-            splitting: Splitting::Leapfrog,
-            step: (dim as f64).powf(-0.25),
-            falling: !trusted,
-            current: Point::new(dim),
-            located: false,
-            scratch: Scratch::default(),
-        };
-        Self { kernel, tuning: Some(Box::new(Tuning::new(settings, trusted))) }
+        let tuning = Some(Box::new(Tuning::new(settings, trusted, &metric)));
+        Self { kernel: Kernel::new(metric, trusted), tuning }
     }
 
     pub fn name(&self) -> &'static str {
@@ -137,6 +127,20 @@ impl Scratch {
 }
 
 impl Kernel {
+    fn new(metric: Metric, trusted: bool) -> Self {
+        let dim = metric.centre.len();
+        Self {
+            metric,
+            trajectory: Trajectory::NoUTurn { most_doublings: tuning::EARLY_DOUBLINGS },
+            splitting: Splitting::Leapfrog,
+            step: (dim as f64).powf(-0.25),
+            falling: !trusted,
+            current: Point::new(dim),
+            located: false,
+            scratch: Scratch::default(),
+        }
+    }
+
     /// Makes `x` the current point, unless the density or its gradient is not finite there.
     fn locate(&mut self, density: &mut Density, x: &[f64]) -> bool {
         let Scratch { proposal: point, work, .. } = self.scratch.fit(x.len());

@@ -10,6 +10,7 @@ use super::step_size::StepSize;
 use super::{Kernel, MOST_DOUBLINGS, Trajectory, Transition};
 use crate::geometry::envelope::{Envelope, Pattern};
 use crate::geometry::estimate::{Fit, Form, Sample};
+use crate::geometry::metric::Metric;
 use crate::geometry::{hessian, still_falling};
 use crate::target::{Density, all_finite};
 use crate::{Method, Settings};
@@ -21,6 +22,10 @@ pub const EARLY_DOUBLINGS: usize = 4;
 const MOST_REPEATS: usize = 40;
 /// A target wider than this under its best metric is too irregular for one range of durations.
 const WIDEST_FOR_FIXED: f64 = 2.5;
+/// A chain that falls from far off can be flung into a crevice, where steps this short never bring it out.
+const CRAWLING_STEP: f64 = 0.02;
+const MOST_CRAWLS: usize = 4;
+const FRESH_FALLS: usize = 3;
 const FEWEST_TO_SEE_NORMAL: usize = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,6 +37,17 @@ pub struct Tuning {
     /// `None` when the step size must be searched for afresh.
     step_size: Option<StepSize>,
     sparsity: Sparsity,
+    /// Where the chain began, while the target keeps those coordinates and a fresh fall is still allowed.
+    origin: Option<Origin>,
+    /// Windows in a row in which the chain has crawled downhill.
+    crawls: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Origin {
+    /// Centred on the starting point.
+    metric: Metric,
+    falls_left: usize,
 }
 
 /// What has happened in the current window.
@@ -52,9 +68,12 @@ enum Sparsity {
 }
 
 impl Tuning {
-    pub fn new(settings: &Settings, in_bulk: bool) -> Self {
-        let windows = schedule::windows(settings.warmup, in_bulk);
-        Self { windows, repeats: 0, seen: Seen::default(), step_size: None, sparsity: Sparsity::Unknown }
+    /// For a chain that starts `in_bulk`, or else at the centre of `metric`.
+    pub fn new(settings: &Settings, in_bulk: bool, metric: &Metric) -> Self {
+        let origin =
+            (settings.alone && !in_bulk).then(|| Origin { metric: metric.clone(), falls_left: FRESH_FALLS });
+        let (windows, seen) = (schedule::windows(settings.warmup, in_bulk), Seen::default());
+        Self { windows, repeats: 0, seen, step_size: None, sparsity: Sparsity::Unknown, origin, crawls: 0 }
     }
 
     /// The number of transitions to come, unless a window is repeated.
@@ -112,6 +131,18 @@ impl Tuning {
 
         // Later on, other updates account for changes in the log density.
         let adrift = (settings.alone || window.phase == Phase::Falling) && seen.adrift(x.len());
+        self.crawls = if kernel.step < CRAWLING_STEP { self.crawls + 1 } else { 0 };
+        if let Some(Origin { metric, falls_left }) =
+            self.origin.take_if(|_| adrift && self.crawls >= MOST_CRAWLS)
+        {
+            *self = Self::new(settings, false, &metric);
+            self.origin =
+                (falls_left > 1).then(|| Origin { metric: metric.clone(), falls_left: falls_left - 1 });
+            x.copy_from_slice(&metric.centre);
+            *kernel = Kernel::new(metric, false);
+            kernel.locate(density, x);
+            return;
+        }
         if adrift && self.repeats < MOST_REPEATS && window.length <= 60 {
             self.repeats += 1;
         } else {
@@ -122,8 +153,7 @@ impl Tuning {
             && density.target.reparameterise(x, &mut seen.sample.draws)
         {
             seen.reevaluate(density, x.len());
-            self.sparsity = Sparsity::Unknown;
-            self.step_size = None;
+            (self.sparsity, self.step_size, self.origin) = (Sparsity::Unknown, None, None);
         }
         if window.phase == Phase::Falling || adrift {
             self.step_size = None;

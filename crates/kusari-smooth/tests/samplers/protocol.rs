@@ -1,5 +1,7 @@
 //! What callers rely on besides the distribution of the draws.
 
+use std::cell::Cell;
+
 use kusari_math::Rng;
 use kusari_smooth::{Cost, Method, Sampler, Settings, Target};
 
@@ -143,4 +145,21 @@ fn tuning_follows_a_change_of_coordinates() {
     };
     let Estimate { mean, sd, effective_size } = Estimate::of(vec![(0..4000).map(draw).collect()]);
     assert!(effective_size > 1000.0 && (mean - 9.0).abs() < 4.5 * sd / effective_size.sqrt());
+}
+
+#[test]
+fn a_chain_that_is_trapped_on_its_way_down_starts_again() {
+    // A normal target, but that soon after the start every new point is far worse, until the chain is back there.
+    let (calls, is_free) = (Cell::new(0), Cell::new(false));
+    let mut model = Model::new(2, move |x, gradient| {
+        calls.set(calls.get() + 1);
+        is_free.set(is_free.get() || (calls.get() > 40 && x == [30.0; 2]));
+        gradient.iter_mut().zip(x).for_each(|(slope, x)| *slope = -x);
+        let trap = if calls.get() > 40 && !is_free.get() { -1e3 * f64::from(calls.get()) } else { 0.0 };
+        trap - 0.5 * (x[0] * x[0] + x[1] * x[1])
+    });
+    let settings = Settings { seek_mode: false, hierarchical: true, ..model.settings(Method::Nuts) };
+    let (mut sampler, mut x, mut rng) = (Sampler::new(2, settings), [30.0; 2], Rng::new(1));
+    let steps: Vec<_> = (0..400).map(|_| sampler.step(&mut model, &mut x, &mut rng)).collect();
+    assert!(steps[300..].iter().all(|step| step.ln_density > -20.0));
 }

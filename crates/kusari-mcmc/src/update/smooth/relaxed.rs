@@ -13,8 +13,10 @@ use super::{Bound, Density};
 use crate::state::State;
 use crate::update::{Beginning, Tally, Update, decode, encode};
 
-/// The share of warm-up in which the other updates alone bring the chain to the bulk.
+/// The share of warm-up in which the other updates alone bring the chain towards the bulk.
 const WAITING: f64 = 0.7;
+/// A chain that is not there yet may only seem to have small counts, so it is tried again while there is time to tune.
+const BETWEEN_TRIALS: usize = 50;
 const TRIALS: usize = 20;
 /// The mean gap between the two log densities past which few moves would be accepted.
 const WIDEST_GAP: f64 = 1.0;
@@ -58,6 +60,7 @@ impl Relaxed {
             Settings { method: Method::Auto, warmup, seek_mode: false, alone: true, hierarchical: true };
         match gaps < WIDEST_GAP * TRIALS as f64 {
             true => Stage::Moving(Box::new(Sampler::new(self.density.dim, settings))),
+            false if warmup > BETWEEN_TRIALS => Stage::Waiting(BETWEEN_TRIALS - 1, warmup - BETWEEN_TRIALS),
             false => Stage::Idle,
         }
     }
