@@ -71,7 +71,7 @@ fn a_killed_run_resumes_to_identical_draws_with_nuts() {
 
 #[test]
 fn a_killed_run_resumes_to_identical_draws_without_nuts() {
-    survives_kills("gibbs", 50_000);
+    survives_kills("gibbs", 150_000);
 }
 
 #[test]

@@ -64,8 +64,6 @@ pub(super) struct Stage {
     pub kernels: Vec<Kernel>,
     /// Registers whose lanes are summed at the end: `(register, scalar)`.
     pub totals: Vec<(Address, Address)>,
-    /// Data that are too many to stay in cache, and so are fetched a chunk ahead.
-    pub streams: Vec<Column>,
     /// The most threads that the work would keep busy.
     pub most_threads: usize,
 }

@@ -1,19 +1,15 @@
 //! Gives each scheduled node its memory and its instruction.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
 use super::Output;
 use super::code::{Address, CHUNK, Code, Instruction, Kernel, LaneOp, Lanewise, Operand, Stage, Step};
 use super::schedule::{Schedule, Task, Unit};
 use crate::column::LANES;
-use crate::{Binary, Column, Kind, Leaf};
+use crate::{Binary, Kind, Leaf};
 
 /// Rough nanoseconds of work that repay waking a thread.
 const WORK_PER_THREAD: f64 = 25_000.0;
-/// Fewer numbers than this stay in a CPU's last cache from one run to the next.
-const FEWEST_STREAMED: usize = 1 << 20;
 
 pub(super) fn compile(outputs: &[Output], output_len: usize, varies: &impl Fn(&Leaf) -> bool) -> Code {
     let schedule = Schedule::new(outputs, varies);
@@ -219,18 +215,7 @@ impl Compiler<'_> {
             }
         }
         let most_threads = ((builder.stage.cost() / WORK_PER_THREAD) as usize).min(rows / CHUNK);
-        Stage { streams: self.streams(rows, members), most_threads, ..builder.stage }
-    }
-
-    fn streams(&self, rows: usize, members: &[usize]) -> Vec<Column> {
-        let args: BTreeSet<usize> =
-            members.iter().flat_map(|&task| &self.tasks[task].args).copied().collect();
-        let column = |arg: usize| match &self.places[arg] {
-            Operand::Data(column) => Some(column.clone()),
-            _ => None,
-        };
-        let columns: Vec<Column> = args.into_iter().filter_map(column).collect();
-        if columns.len() * rows < FEWEST_STREAMED { Vec::new() } else { columns }
+        Stage { most_threads, ..builder.stage }
     }
 
     fn operand(&mut self, task: usize, builder: &mut StageBuilder) -> Operand {

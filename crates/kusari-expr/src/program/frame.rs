@@ -220,10 +220,7 @@ impl<'a> Frame<'a> {
                         store(self.register(sum), Lanes::splat(simd, 0.0));
                     }
                 }
-                for (turn, kernel) in stage.kernels.iter().enumerate() {
-                    if !stage.streams.is_empty() {
-                        kernels::fetch_ahead(&stage.streams, chunk.end, (turn, stage.kernels.len()));
-                    }
+                for kernel in &stage.kernels {
                     match (kernel, &mut set_aside) {
                         (Kernel::Scatter { a, .. }, Some(aside)) => {
                             self.rows(a, chunk.start).copy_to(aside, chunk.len())

@@ -8,8 +8,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::code::CHUNK;
-use crate::column::{Column, LANES};
+use crate::column::LANES;
 use crate::index::Run;
 use crate::real::{Lanes, Real};
 
@@ -56,21 +55,6 @@ pub(super) unsafe fn load<S: Simd>(simd: S, from: *const f64) -> Lanes<S> {
 #[inline(always)]
 pub(super) unsafe fn store<S: Simd>(to: *mut f64, value: Lanes<S>) {
     unsafe { to.cast::<[f64; LANES]>().write(value.to_array()) }
-}
-
-/// Asks for one of so many equal parts of the chunk at `start`. Spread between kernels, the fetching overlaps them.
-#[inline(always)]
-pub(super) fn fetch_ahead(columns: &[Column], start: usize, (part, parts): (usize, usize)) {
-    let lines = columns.len() * (CHUNK / LANES);
-    for line in part * lines / parts..(part + 1) * lines / parts {
-        let (column, row) = (&columns[line / (CHUNK / LANES)], start + line % (CHUNK / LANES) * LANES);
-        let _address = column.padded().as_ptr().wrapping_add(row);
-        // SAFETY: a prefetch is a hint, for which any address will do.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
-        }
-    }
 }
 
 /// Stores `$value` for each vector of rows. A macro, since a closure might not be inlined.
