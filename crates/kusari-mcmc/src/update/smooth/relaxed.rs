@@ -78,10 +78,8 @@ impl Update for Relaxed {
             Stage::Waiting(left, _) => *left -= 1,
             _ => {}
         }
-        let gap = if self.stands_in() { self.spread(state, rng) } else { return Tally::default() };
-        let (Stage::Moving(sampler), true) = (&mut self.stage, gap.is_finite()) else {
-            return Tally { proposed: 1.0, ..Tally::default() };
-        };
+        let gap = if self.stands_in() { self.spread(state, rng) } else { f64::NAN };
+        let Stage::Moving(sampler) = &mut self.stage else { return Tally::default() };
         // Tuning writes trial points into the state.
         let before = sampler.is_tuning().then(|| state.clone());
         let target = &mut Bound { density: &mut self.density, state };
@@ -92,7 +90,7 @@ impl Update for Relaxed {
             is_in_range &= (range.lo..=range.hi).contains(count);
         }
         let ln_ratio = target.ln_density(&self.position) - smooth - gap;
-        let accepted = is_in_range && smooth.is_finite() && ln_ratio > -rng.exponential();
+        let accepted = is_in_range && ln_ratio.is_finite() && ln_ratio > -rng.exponential();
         if accepted {
             self.density.write(state, &self.position);
         } else if let Some(before) = before {
