@@ -14,7 +14,7 @@ const STARTING: u64 = 0;
 const SWEEPING: u64 = 1;
 const COMPLETING: u64 = 2;
 /// An update with a stand-in still runs this often, and reaches whatever that cannot.
-const SWEEPS_PER_TURN: u64 = 4;
+const SWEEPS_PER_TURN: u64 = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ChainSettings<'a> {

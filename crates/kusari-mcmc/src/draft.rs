@@ -285,7 +285,7 @@ impl<'a> Draft<'a> {
         self.open.retain(|family| !families.contains(family));
         let stand_in = families.first().and_then(|family| self.stand_ins.get(family)).copied();
         for update in updates {
-            let stand_in = stand_in.filter(|_| !update.is_direct());
+            let stand_in = stand_in.filter(|_| update.may_rest());
             self.add_step(Step { sweeps: true, warmup, stand_in, ..Step::new(Box::new(update)) });
         }
     }

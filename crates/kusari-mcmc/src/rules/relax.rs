@@ -11,7 +11,7 @@ use super::discrete::values_in;
 use super::single_site::{MOST_COUNTS, is_category};
 use super::smooth::{coordinates, ln_density_in};
 use crate::draft::{Draft, Families};
-use crate::update::smooth::{Density, Relaxed};
+use crate::update::smooth::Relaxed;
 
 /// The error of rounding grows with the root of their number, so more would have to be huge.
 const MOST_RELAXED: usize = 2000;
@@ -39,10 +39,9 @@ pub(super) fn relax_counts(draft: &mut Draft) -> Result<(), Diagnostic> {
             coordinates.columns.iter().map(|(leaf, _)| leaf).filter(|leaf| counts.contains(&leaf.family));
         let ranges = columns.flat_map(|leaf| leaf.slots.iter().map(|_| leaf.range)).collect();
         let ln_density = ln_density_in(draft, &coordinates, &part, &continuous, identity);
-        let why = "if warm-up finds the counts large enough, all move together along gradients, and the updates \
-                   below run less often";
+        let why = "if warm-up finds the counts large enough, all also move together along gradients";
         draft.explain(&part, "nuts or hmc", why);
-        draft.stand_in(&part, Relaxed::new(Density::new(coordinates, &[ln_density], true, None), ranges));
+        draft.stand_in(&part, Relaxed::new(coordinates, ln_density, ranges));
     }
     Ok(())
 }

@@ -65,6 +65,10 @@ impl<'a> Coordinates<'a> {
         self.effects.last().map_or(0, |effects| effects.weights.end)
     }
 
+    pub fn total_ln_jacobian(&self) -> Expr {
+        self.ln_jacobian.iter().map(|term| term.value.total(term.positions.len())).sum()
+    }
+
     /// The expressions with every mapped unknown replaced.
     pub fn apply(&self, exprs: &[Expr]) -> Vec<Expr> {
         substitute(exprs, |leaf| self.read(leaf))

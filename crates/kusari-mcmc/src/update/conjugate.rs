@@ -117,10 +117,6 @@ impl Conjugate {
 }
 
 impl Update for Conjugate {
-    fn is_direct(&self) -> bool {
-        true
-    }
-
     fn sweep(&mut self, state: &mut State, rng: &mut Rng, _tuning: bool) -> Tally {
         self.machine.evaluate(&state.planes(), &mut self.numbers);
         for (&slot, &numbers) in self.slots.iter().zip(self.numbers.as_chunks::<WIDTH>().0) {

@@ -65,8 +65,8 @@ pub(crate) trait Update: DynClone + Send + Sync {
     /// Undoes, once the draw is recorded, whatever of its completion a sweep could see.
     fn withdraw(&mut self, _state: &mut State) {}
 
-    /// Whether it draws straight from a standard distribution, which costs too little to need a stand-in.
-    fn is_direct(&self) -> bool {
+    /// Whether a stand-in would do much the same work, so that this need seldom run beside one.
+    fn may_rest(&self) -> bool {
         false
     }
 

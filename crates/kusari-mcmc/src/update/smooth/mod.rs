@@ -73,8 +73,7 @@ impl Density {
         integrated: Option<Integrated>,
     ) -> Self {
         let (dim, weights_from) = (coordinates.dim, coordinates.weights_from);
-        let ln_jacobian: Expr =
-            coordinates.ln_jacobian.iter().map(|term| term.value.total(term.positions.len())).sum();
+        let ln_jacobian = coordinates.total_ln_jacobian();
         let moves = |leaf: &Leaf| leaf.plane == Plane::Input && leaf.family != CENTRING;
         let varies = |leaf: &Leaf| integrated.is_some() || leaf.plane == Plane::Input;
         let totals =
@@ -297,6 +296,10 @@ impl Update for Smooth {
         }
         integrated.gaussian.draw(state, rng);
         integrated.swap();
+    }
+
+    fn may_rest(&self) -> bool {
+        true
     }
 
     fn name(&self) -> Option<&'static str> {

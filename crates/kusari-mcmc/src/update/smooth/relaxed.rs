@@ -4,13 +4,15 @@
 //! formula's own smooth values between whole numbers instead, and is then accepted by the ratio of the two. That
 //! is exact for any formula, since a trajectory is reversible; it is quick where the steps are small.
 
-use kusari_expr::Range;
+use kusari_expr::{Dependence, Expr, Leaf, Machine, Output, Plane, Program, Range};
 use kusari_math::Rng;
-use kusari_smooth::{Method, Sampler, Settings, Target};
+use kusari_smooth::{Method, Sampler, Settings};
 use serde::{Deserialize, Serialize};
 
 use super::{Bound, Density};
 use crate::state::State;
+use crate::structure::coordinates::Coordinates;
+use crate::update::conditional::hoisted;
 use crate::update::{Beginning, Tally, Update, decode, encode};
 
 /// The share of warm-up in which the other updates alone bring the chain towards the bulk.
@@ -32,6 +34,8 @@ enum Stage {
 #[derive(Clone)]
 pub(crate) struct Relaxed {
     density: Density,
+    /// The terms of the log density that read a count.
+    stepped: Machine,
     /// Of each count. They are the first coordinates.
     ranges: Vec<Range>,
     stage: Stage,
@@ -39,21 +43,47 @@ pub(crate) struct Relaxed {
 }
 
 impl Relaxed {
-    pub fn new(density: Density, ranges: Vec<Range>) -> Self {
-        Self { position: vec![0.0; density.dim], density, ranges, stage: Stage::Idle }
+    /// `ln_density` is in the coordinates already, but lacks the Jacobian.
+    pub fn new(coordinates: Coordinates, ln_density: Expr, ranges: Vec<Range>) -> Self {
+        let total = &ln_density + coordinates.total_ln_jacobian();
+        let is_count = |leaf: &Leaf| leaf.plane == Plane::Input && leaf.range.integer;
+        let counted = Dependence::new([&total], is_count);
+        let terms = total.terms(|expr| counted.includes(expr)).into_iter();
+        let stepped =
+            terms.filter(|(_, term)| counted.includes(term)).map(|(scale, term)| scale * term).sum();
+        let stepped = Program::new(hoisted(vec![Output::at(0, stepped)])).machine();
+        let density = Density::new(coordinates, &[ln_density], true, None);
+        Self { position: vec![0.0; density.dim], density, stepped, ranges, stage: Stage::Idle }
+    }
+
+    fn stepped_terms(&mut self, state: &State) -> f64 {
+        let (input, mut sum) = (&mut self.density.input, [0.0]);
+        input[..self.position.len()].copy_from_slice(&self.position);
+        self.stepped.evaluate(&state.with_input(input), &mut sum);
+        sum[0]
     }
 
     /// Reads the state and spreads each count over its interval. Returns the true log density less the smooth one.
-    fn spread(&mut self, state: &mut State, rng: &mut Rng) -> f64 {
+    fn spread(&mut self, state: &State, rng: &mut Rng) -> f64 {
         self.density.prepare(state);
         self.density.read(state, &mut self.position);
-        let target = &mut Bound { density: &mut self.density, state };
-        let exact = target.ln_density(&self.position);
+        let exact = self.stepped_terms(state);
         self.position[..self.ranges.len()].iter_mut().for_each(|count| *count += rng.uniform() - 0.5);
-        exact - target.ln_density(&self.position)
+        exact - self.stepped_terms(state)
     }
 
-    fn try_out(&mut self, state: &mut State, rng: &mut Rng, warmup: usize) -> Stage {
+    /// Rounds each count. Returns the true log density less the smooth one.
+    fn round(&mut self, state: &State) -> f64 {
+        let smooth = self.stepped_terms(state);
+        self.position[..self.ranges.len()].iter_mut().for_each(|count| *count = (*count + 0.5).floor());
+        let is_in_range = |(count, range): (&f64, &Range)| (range.lo..=range.hi).contains(count);
+        match self.position.iter().zip(&self.ranges).all(is_in_range) {
+            true => self.stepped_terms(state) - smooth,
+            false => f64::NEG_INFINITY,
+        }
+    }
+
+    fn try_out(&mut self, state: &State, rng: &mut Rng, warmup: usize) -> Stage {
         let gaps: f64 = (0..TRIALS).map(|_| self.spread(state, rng).abs().min(4.0 * WIDEST_GAP)).sum();
         // A hierarchical target gets trajectories, and none of the moves that are not reversible.
         let settings =
@@ -82,15 +112,9 @@ impl Update for Relaxed {
         let Stage::Moving(sampler) = &mut self.stage else { return Tally::default() };
         // Tuning writes trial points into the state.
         let before = sampler.is_tuning().then(|| state.clone());
-        let target = &mut Bound { density: &mut self.density, state };
-        let smooth = sampler.step(target, &mut self.position, rng).ln_density;
-        let mut is_in_range = true;
-        for (count, range) in self.position.iter_mut().zip(&self.ranges) {
-            *count = (*count + 0.5).floor();
-            is_in_range &= (range.lo..=range.hi).contains(count);
-        }
-        let ln_ratio = target.ln_density(&self.position) - smooth - gap;
-        let accepted = is_in_range && ln_ratio.is_finite() && ln_ratio > -rng.exponential();
+        sampler.step(&mut Bound { density: &mut self.density, state }, &mut self.position, rng);
+        let ln_ratio = self.round(state) - gap;
+        let accepted = ln_ratio.is_finite() && ln_ratio > -rng.exponential();
         if accepted {
             self.density.write(state, &self.position);
         } else if let Some(before) = before {
