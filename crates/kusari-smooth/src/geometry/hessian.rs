@@ -28,21 +28,21 @@ pub fn gradients_needed(pattern: &Pattern) -> usize {
     1 + pattern.separation() + pattern.order.len() - pattern.border
 }
 
-/// Adds minus the Hessian at `x` to `sum`, stepping to the `side` (1 or -1) of `x`.
+/// Adds minus the Hessian at `x` to `sum`, by steps of `stretch` times the best for one side.
 ///
 /// Columns that share no row are found together. Returns false, part way, on meeting a wall.
 pub fn add_from_gradients(
     density: &mut Density,
     x: &[f64],
     scales: &[f64],
-    side: f64,
+    stretch: f64,
     pattern: &Pattern,
     sum: &mut Envelope,
 ) -> bool {
     let Pattern { order, first, border } = pattern;
     let dim = x.len();
     let resolution = x.iter().zip(scales).fold(0.0f64, |most, (x, scale)| most.max(x.abs() / scale));
-    let fraction = side * (1e-7 * resolution.sqrt()).clamp(1e-6, 1e-2);
+    let fraction = stretch * (1e-7 * resolution.sqrt()).clamp(1e-6, 1e-2);
     let steps: Vec<f64> = x.iter().zip(scales).map(|(x, scale)| (x + fraction * scale) - x).collect();
     let (mut base, mut gradient) = (vec![0.0; dim], vec![0.0; dim]);
     if !density.with_gradient(x, &mut base).is_finite() || steps.contains(&0.0) {

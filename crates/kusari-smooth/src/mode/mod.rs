@@ -54,8 +54,12 @@ pub fn curvature(target: &mut dyn Target, x: &[f64]) -> Option<Vec<f64>> {
     let (sum, terms) = if density.has_gradient() {
         let pattern = Pattern::dense(dim);
         let mut sum = Envelope::zero(&pattern);
-        let mut add = |side| hessian::add_from_gradients(&mut density, x, &scales, side, &pattern, &mut sum);
-        (add(1.0) && add(-1.0)).then_some((sum, 2.0))?
+        // The errors of the two sides cancel, so steps can be longer and lose less to rounding. Inverting the
+        // curvature of an uncentred regression magnifies that loss a million times.
+        const STRETCH: f64 = 100.0;
+        let mut add =
+            |stretch| hessian::add_from_gradients(&mut density, x, &scales, stretch, &pattern, &mut sum);
+        (add(STRETCH) && add(-STRETCH)).then_some((sum, 2.0))?
     } else {
         (hessian::from_densities(&mut density, x, ln_density, &scales)?, 1.0)
     };
