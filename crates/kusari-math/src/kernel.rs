@@ -16,7 +16,7 @@ macro_rules! vectorised {
 }
 pub(crate) use vectorised;
 
-const LANES: usize = 4;
+pub(crate) const LANES: usize = 4;
 /// Columns of a product that are built at once.
 const STRIP: usize = 4;
 /// Terms of a product that are summed at once: few enough for their columns to stay in the cache.

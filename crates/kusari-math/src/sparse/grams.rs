@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use fearless_simd::{f64x4, prelude::*};
 
 use crate::dense::gram;
+use crate::kernel::LANES;
 
 /// Entries that are summed at once.
 const TILE: usize = 32;
-const LANES: usize = 4;
 /// A sum made in advance costs about as much to read as this many columns do to multiply.
 const COLUMNS_PER_SUM: usize = 5;
 const MOST_NUMBERS: usize = 1 << 24;

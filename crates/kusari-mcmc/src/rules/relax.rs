@@ -35,13 +35,10 @@ pub(super) fn relax_counts(draft: &mut Draft) -> Result<(), Diagnostic> {
             continue;
         }
         let coordinates = coordinates(draft, &part, true)?;
-        let columns =
-            coordinates.columns.iter().map(|(leaf, _)| leaf).filter(|leaf| counts.contains(&leaf.family));
-        let ranges = columns.flat_map(|leaf| leaf.slots.iter().map(|_| leaf.range)).collect();
         let ln_density = ln_density_in(draft, &coordinates, &part, &continuous, identity);
         let why = "if warm-up finds the counts large enough, all also move together along gradients";
         draft.explain(&part, "nuts or hmc", why);
-        draft.stand_in(&part, Relaxed::new(coordinates, ln_density, ranges));
+        draft.stand_in(&part, Relaxed::new(coordinates, ln_density));
     }
     Ok(())
 }

@@ -7,6 +7,15 @@ use kusari_math::vector::{dot, scale};
 use super::proposal::{Component, Proposal, normalise};
 use crate::target::Density;
 
+/// A proposal, and how it did.
+pub struct Tried {
+    pub proposal: Proposal,
+    /// Proposals for each effective draw.
+    pub inefficiency: f64,
+    /// The log of the target's integral.
+    pub ln_mass: f64,
+}
+
 pub struct Batch {
     /// The distribution drawn from.
     pub source: Proposal,

@@ -3,14 +3,12 @@
 use kusari_math::Rng;
 use kusari_math::vector::{axpy, dot, scale};
 
-use super::batch::Batch;
+use super::batch::{Batch, Tried};
 use super::flanks;
 use super::proposal::{Component, Proposal, normalise};
 use crate::geometry::ellipsoid::Ellipsoid;
 use crate::target::Density;
 
-/// The defensive component's weight while tuning: more than later, so that the tails are seen.
-pub const SCOUTING_WEIGHT: f64 = 0.25;
 /// The degrees of freedom from which a lone component's are chosen.
 const FREEDOMS: [f64; 5] = [4.0, 8.0, 16.0, 40.0, 150.0];
 const MIXTURE_FREEDOM: f64 = 8.0;
@@ -19,23 +17,13 @@ const TYPICAL_DRAWS: f64 = 2500.0;
 const MOST_ROUNDS: usize = 6;
 const MOST_FOR_BULK: usize = 4;
 
-/// A proposal, and how it did.
-pub struct Tried {
-    pub proposal: Proposal,
-    /// Proposals for each effective draw.
-    pub inefficiency: f64,
-    /// The log of the target's integral.
-    pub ln_mass: f64,
-}
-
 /// The proposal reached from `start`, if enough draws vouch for it.
 pub fn fit(density: &mut Density, start: &Ellipsoid, rng: &mut Rng) -> Option<Tried> {
     let dim = start.dim() as f64;
-    let mut proposal = defended(&[Component::new(1.0, start.clone(), 10.0 + 10.0 * dim)])?;
+    let mut proposal = Proposal::defended(&[Component::new(1.0, start.clone(), 10.0 + 10.0 * dim)])?;
     let (mut count, mut has_held) = (100.0 + 2.0 * dim, false);
     for round in 1..=MOST_ROUNDS {
-        let scouts = Proposal::defended(proposal.fitted(), SCOUTING_WEIGHT)?;
-        let batch = Batch::draw(density, scouts, count as usize, rng)?;
+        let batch = Batch::draw(density, proposal.scouting()?, count as usize, rng)?;
         let (mut inefficiency, effective) = (batch.inefficiency(&proposal), batch.effective_size());
         // With a gradient to fall back on, a fit that is slow to take hold is not worth pursuing, unless what has
         // thrown it is a flank.
@@ -71,11 +59,6 @@ fn parameters(dim: usize) -> usize {
     (dim + 1) * (dim + 2) / 2
 }
 
-/// A target that calls for heavy tails is likely to have more that no draw has shown, so it gets more defence.
-pub fn defended(fitted: &[Component]) -> Option<Proposal> {
-    Proposal::defended(fitted, (0.03 + 1.5 / fitted[0].freedom).min(0.12))
-}
-
 fn refit(batch: &Batch, inefficiency: f64) -> Option<Proposal> {
     let proposal = &batch.source;
     let dim = proposal.dim();
@@ -97,7 +80,7 @@ fn refit(batch: &Batch, inefficiency: f64) -> Option<Proposal> {
     for _ in 0..5 {
         mixture = mixture.improved(&batch.points, &weights)?;
     }
-    defended(&mixture.components)
+    Proposal::defended(&mixture.components)
 }
 
 /// Refits a single component, and chooses its tails.
@@ -130,7 +113,7 @@ fn refit_lone(batch: &Batch, weights: &[f64]) -> Option<Proposal> {
 
     // What heavy tails guard against is seldom seen, so a tie goes to them.
     let judged = |&freedom: &f64| {
-        let candidate = defended(&[Component::new(1.0, shape.clone(), freedom)])?;
+        let candidate = Proposal::defended(&[Component::new(1.0, shape.clone(), freedom)])?;
         Some(((batch.inefficiency(&candidate) - 1.0) * freedom.powf(0.15), candidate))
     };
     FREEDOMS.iter().filter_map(judged).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, proposal)| proposal)

@@ -4,8 +4,7 @@
 
 use kusari_math::Rng;
 
-use super::batch::Batch;
-use super::fit::{SCOUTING_WEIGHT, Tried, defended};
+use super::batch::{Batch, Tried};
 use super::proposal::{Component, MOST_COMPONENTS, Proposal};
 use crate::geometry::ellipsoid::Ellipsoid;
 use crate::mode::local_shape;
@@ -23,14 +22,14 @@ const FREEDOM: f64 = 5.0;
 
 /// A proposal that covers the flanks of `bulk` too, if enough draws vouch for it.
 pub fn cover(density: &mut Density, bulk: Proposal, rng: &mut Rng) -> Option<Tried> {
-    let mut batch =
-        Batch::draw(density, Proposal::defended(bulk.fitted(), SCOUTING_WEIGHT)?, FIRST_SCOUTS, rng)?;
-    let mut is_suspect = batch.heaviest()?.1 > UNSUSPICIOUS;
-    // Where one flank has shown, others may.
-    for _ in 0..MOST_ROUNDS {
-        if is_suspect {
+    let mut batch = Batch::draw(density, bulk.scouting()?, FIRST_SCOUTS, rng)?;
+    if batch.heaviest()?.1 > UNSUSPICIOUS {
+        // Where one flank has shown, others may.
+        for _ in 0..MOST_ROUNDS {
             batch.add_draws(density, &batch.source.clone(), MORE_SCOUTS, rng);
-            is_suspect = add_components(density, &mut batch, rng);
+            if !add_components(density, &mut batch, rng) {
+                break;
+            }
         }
     }
     let has_flanks = batch.source.components.len() > bulk.components.len();
@@ -63,5 +62,5 @@ fn refit(batch: &Batch, has_flanks: bool) -> Option<Proposal> {
     for component in mixture.components.iter_mut().filter(|_| has_flanks) {
         component.weigh(component.weight.powf(-0.3));
     }
-    defended(&mixture.components)
+    Proposal::defended(&mixture.components)
 }

@@ -67,7 +67,7 @@ impl Independence {
             Some(gradient) => (4.0 * (gradient + 100.0) / (cost.density + 100.0)).clamp(3.0, 7.0),
             None => 4.0 + 3.0 * dim,
         };
-        let fit::Tried { proposal, inefficiency, ln_mass } =
+        let batch::Tried { proposal, inefficiency, ln_mass } =
             fit::fit(density, start, rng).filter(|tried| tried.inefficiency <= tolerable)?;
         Some(Self {
             repeats: repeats(inefficiency, cost.density + proposal.cost()),

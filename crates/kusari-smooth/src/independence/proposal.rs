@@ -57,6 +57,8 @@ impl Component {
 /// The most components in a mixture, the defensive one included.
 pub const MOST_COMPONENTS: usize = 18;
 const DEFENSIVE_FREEDOM: f64 = 2.0;
+/// The defensive component's weight while tuning: more than later, so that the tails are seen.
+const SCOUTING_WEIGHT: f64 = 0.25;
 
 /// Components fitted to the target, then a wide, heavy-tailed one that bounds the weights where they miss it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,8 +74,18 @@ pub struct Membership {
 }
 
 impl Proposal {
+    /// A target that calls for heavy tails is likely to have more that no draw has shown, so it gets more defence.
+    pub fn defended(fitted: &[Component]) -> Option<Self> {
+        Self::with_defence(fitted, (0.03 + 1.5 / fitted[0].freedom).min(0.12))
+    }
+
+    /// The same fit, to draw from while tuning.
+    pub fn scouting(&self) -> Option<Self> {
+        Self::with_defence(self.fitted(), SCOUTING_WEIGHT)
+    }
+
     /// Adds a defensive component of this weight to the `fitted` ones.
-    pub fn defended(fitted: &[Component], defensive_weight: f64) -> Option<Self> {
+    fn with_defence(fitted: &[Component], defensive_weight: f64) -> Option<Self> {
         let mut proposal = Self { components: fitted.to_vec() };
         let total: f64 = fitted.iter().map(|component| component.weight).sum();
         let mut centre = vec![0.0; proposal.dim()];

@@ -44,7 +44,9 @@ pub(crate) struct Relaxed {
 
 impl Relaxed {
     /// `ln_density` is in the coordinates already, but lacks the Jacobian.
-    pub fn new(coordinates: Coordinates, ln_density: Expr, ranges: Vec<Range>) -> Self {
+    pub fn new(coordinates: Coordinates, ln_density: Expr) -> Self {
+        let counts = coordinates.columns.iter().map(|(leaf, _)| leaf).filter(|leaf| leaf.range.integer);
+        let ranges = counts.flat_map(|leaf| leaf.slots.iter().map(|_| leaf.range)).collect();
         let total = &ln_density + coordinates.total_ln_jacobian();
         let is_count = |leaf: &Leaf| leaf.plane == Plane::Input && leaf.range.integer;
         let counted = Dependence::new([&total], is_count);
